@@ -1,0 +1,1 @@
+"""Presets and domain specs, and the readers of what users write and store."""

@@ -1,0 +1,1 @@
+"""What a deployed assistant needs. Nothing here imports Ray."""

@@ -1,0 +1,1 @@
+"""Dialogue corpora and their tables."""

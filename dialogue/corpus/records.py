@@ -1,0 +1,57 @@
+"""What every corpus reader returns, spelt as the domains spell their slots and values."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..acts import Act
+from ..domain import Domain
+
+Split = Literal["train", "validation", "test"]
+
+
+@dataclass(frozen=True)
+class DomainGoal:
+    """What a user wants in one domain."""
+
+    domain: str
+    constraints: dict[str, str] = field(default_factory=dict)
+    requests: tuple[str, ...] = ()
+    booking: dict[str, str] = field(default_factory=dict)
+    # The whole first choice, tried before `constraints`; empty if there is none.
+    first_constraints: dict[str, str] = field(default_factory=dict)
+    # The details tried first and refused, where they differ from `booking`.
+    first_booking: dict[str, str] = field(default_factory=dict)
+    # Slots that take the name of the entity found in an earlier domain: slot -> that domain.
+    places: dict[str, str] = field(default_factory=dict)
+
+
+# In the order in which the user takes the domains up.
+Goal = tuple[DomainGoal, ...]
+
+
+@dataclass(frozen=True)
+class Turn:
+    text: str
+    acts: tuple[Act, ...]
+    # (index into `acts`, first character, one past the last) for values that stand in `text`.
+    spans: tuple[tuple[int, int, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    name: str
+    split: Split
+    goal: Goal
+    # The user speaks first, and the speakers alternate. A generated corpus has no turns.
+    turns: tuple[Turn, ...]
+    # domain -> slot -> value, for the slots that hold a real value at the end.
+    final_state: dict[str, dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    domains: tuple[Domain, ...]
+    dialogues: tuple[Dialogue, ...]
+    # File name -> SHA-256, to refuse a resume on changed data.
+    fingerprints: dict[str, str]

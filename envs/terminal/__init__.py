@@ -1,0 +1,1 @@
+"""The airport terminal simulator."""

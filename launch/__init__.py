@@ -1,0 +1,1 @@
+"""The command line, the jobs, Ray and the run folder."""
