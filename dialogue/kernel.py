@@ -7,12 +7,14 @@ import hashlib
 import inspect
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, cast, get_origin
 
 import numba
 import numpy as np
 import platformdirs
+from numba.core import types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,10 +36,25 @@ def kernel(function: Function) -> Function:
     users_folder = config.CACHE_DIR
     config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
     try:
-        compiler = numba.njit(cache=True, no_cfunc_wrapper=True, error_model="numpy")
-        return cast(Function, compiler(function))
+        compiled = numba.njit(cache=True, no_cfunc_wrapper=True, error_model="numpy")(function)
     finally:
         config.CACHE_DIR = users_folder
+    if not config.DISABLE_JIT:
+        _compile_once_for_all_integers(compiled)
+    return cast(Function, compiled)
+
+
+def _compile_once_for_all_integers(dispatcher: Any) -> None:
+    # Numba would compile a callee again for each constant and each width passed to it.
+    template_for = dispatcher.get_call_template
+
+    def widened(argument: Any) -> Any:
+        signed = isinstance(argument, types.Integer) and argument.signed
+        return types.int64 if signed else types.unliteral(argument)
+
+    dispatcher.get_call_template = lambda arguments, keywords: template_for(
+        [widened(argument) for argument in arguments], keywords
+    )
 
 
 class Record:
@@ -50,8 +67,12 @@ class Record:
     layout: ClassVar[np.dtype]
 
     def __init_subclass__(cls) -> None:
-        fields = [(name, _layout(hint)) for name, hint in inspect.get_annotations(cls).items()]
-        cls.layout = np.dtype((np.record, np.dtype(fields, align=True)))
+        hints = inspect.get_annotations(cls)
+        formats = [_layout(hint) for hint in hints.values()]
+        # Aligned by hand: NumPy forgets the alignment of a nested `np.record`.
+        *offsets, size = accumulate((-(-field.itemsize // 8) * 8 for field in formats), initial=0)
+        fields = {"names": list(hints), "formats": formats, "offsets": offsets, "itemsize": size}
+        cls.layout = np.dtype((np.record, cast(Any, fields)))
 
     @classmethod
     def zeros(cls, *shape: int) -> np.ndarray:
