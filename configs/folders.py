@@ -1,0 +1,131 @@
+"""A folder of files, on a disk or in an object store. Every write is all or nothing."""
+
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from .errors import InputError
+
+PARTIAL = ".partial"
+
+
+class Folder(ABC):
+    """Names are relative, with `/` between their parts. `str()` gives the path or URL."""
+
+    def __init__(self, location: str) -> None:
+        self.location = location
+
+    def __str__(self) -> str:
+        return self.location
+
+    @abstractmethod
+    def exists(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def list(self, name: str = "") -> list[str]:
+        """The sorted names directly inside a subfolder; none if it is missing."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytes:
+        """Raises FileNotFoundError if there is no such file."""
+
+    @abstractmethod
+    def write(self, name: str, content: bytes) -> None: ...
+
+    @abstractmethod
+    def delete(self, name: str) -> None: ...
+
+    def _inside(self, name: str) -> str:
+        path = PurePosixPath(name)
+        if path.is_absolute() or ".." in path.parts:
+            raise InputError(f"{self}: the name {name!r} leads outside the folder")
+        return name
+
+
+class LocalFolder(Folder):
+    def path(self, name: str = "") -> Path:
+        return Path(self.location).expanduser() / self._inside(name)
+
+    def exists(self, name: str) -> bool:
+        return self.path(name).exists()
+
+    def list(self, name: str = "") -> list[str]:
+        folder = self.path(name)
+        return sorted(path.name for path in folder.iterdir()) if folder.is_dir() else []
+
+    def read(self, name: str) -> bytes:
+        return self.path(name).read_bytes()
+
+    def write(self, name: str, content: bytes) -> None:
+        path = self.path(name)
+        # One name for each subfolder, so that kills leave no heap of them; and TensorBoard would
+        # read any file that is named after an event file.
+        partial = path.with_name(PARTIAL)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.unlink(missing_ok=True)
+            with partial.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        except OSError as error:
+            partial.unlink(missing_ok=True)
+            raise OSError(error.errno, error.strerror, str(path)) from None
+
+    def delete(self, name: str) -> None:
+        self.path(name).unlink(missing_ok=True)
+
+
+class ObjectFolder(Folder):
+    """Whatever `pyarrow.fs` can reach by URL. A store shows an object only once it is whole."""
+
+    def __init__(self, url: str) -> None:
+        from pyarrow import fs
+
+        if urlsplit(url).password:
+            raise InputError(
+                "the URL holds a secret key, which logs would show; "
+                "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY instead"
+            )
+        super().__init__(url)
+        self._fs = fs
+        try:
+            self._store, root = fs.FileSystem.from_uri(url)
+        except (OSError, ValueError) as error:
+            raise InputError(f"{url}: {error}") from None
+        self._root = PurePosixPath(root)
+
+    def _key(self, name: str) -> str:
+        return str(self._root / self._inside(name))
+
+    def exists(self, name: str) -> bool:
+        return self._store.get_file_info(self._key(name)).type != self._fs.FileType.NotFound
+
+    def list(self, name: str = "") -> list[str]:
+        selector = self._fs.FileSelector(self._key(name), allow_not_found=True)
+        return sorted(info.base_name for info in self._store.get_file_info(selector))
+
+    def read(self, name: str) -> bytes:
+        with self._store.open_input_stream(self._key(name), compression=None) as stream:
+            return stream.read()
+
+    def write(self, name: str, content: bytes) -> None:
+        with self._store.open_output_stream(self._key(name), compression=None) as stream:
+            stream.write(content)
+
+    def delete(self, name: str) -> None:
+        if self.exists(name):
+            self._store.delete_file(self._key(name))
+
+
+def is_url(location: str) -> bool:
+    return "://" in location
+
+
+def open_folder(location: str | os.PathLike[str]) -> Folder:
+    text = os.fspath(location)
+    if is_url(text) and not text.startswith("file://"):
+        return ObjectFolder(text)
+    return LocalFolder(text.removeprefix("file://"))

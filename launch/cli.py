@@ -1,0 +1,74 @@
+"""The `dcda` command."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..configs.errors import InputError, RunError
+
+# Modules of `launch/commands/`, in the order of `--help`. Each has `register(subparsers)`, which
+# adds its parsers with `set_defaults(handler=...)`. A handler takes the parsed arguments, returns
+# None or an exit status, and imports whatever is heavy itself.
+COMMANDS = [
+    "runs",
+]
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which unwinds as Ctrl-C does."""
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="dcda", description="Train multi-domain dialogue managers on Ray."
+    )
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        importlib.import_module(f".commands.{name}", __package__).register(subparsers)
+    return parser
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise Terminated
+
+
+def _complain(message: object, error: BaseException, status: int) -> int:
+    print(f"dcda: {message}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0, 1 for work that failed, 2 for bad input, or 128 plus the signal that ended it."""
+    previous = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        arguments = build_parser().parse_args(argv)
+        status = arguments.handler(arguments) or 0
+        sys.stdout.flush()
+    except InputError as error:
+        return _complain(error, error, 2)
+    except BrokenPipeError:
+        # Python flushes both streams as it exits, and would complain again.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return 141
+    except RunError as error:
+        return _complain(error, error, 1)
+    except OSError as error:
+        return _complain(
+            f"{error.filename}: {error.strerror}" if error.filename else error, error, 1
+        )
+    except Terminated as error:
+        return _complain("terminated", error, 143)
+    except KeyboardInterrupt as error:
+        return _complain("interrupted", error, 130)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

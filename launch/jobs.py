@@ -1,0 +1,18 @@
+"""Every kind of job, imported only when it is needed."""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+from ..configs.errors import InputError
+
+if TYPE_CHECKING:
+    from .job import Job
+
+# Kind -> "module:name" of its `Job`, such as "dcda.launch.nlu_job:JOB".
+JOBS: dict[str, str] = {}
+
+
+def find_job(kind: str) -> "Job[Any, Any]":
+    if kind not in JOBS:
+        raise InputError(f"this dcda has no job of the kind {kind!r}; it has {', '.join(JOBS)}")
+    return pkgutil.resolve_name(JOBS[kind])

@@ -1,0 +1,67 @@
+"""Options that several commands share."""
+
+import argparse
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from .run import Run
+
+Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+# Options that name what a job reads. A run remembers them, `resume` takes them again for data that
+# has moved, and `submit` ships them.
+INPUT_OPTIONS = ("data", "departures", "counts")
+
+
+def add_run_argument(parser: argparse.ArgumentParser) -> None:
+    """Adds the positional `run`."""
+    parser.add_argument("run", metavar="RUN", help="a run's folder or object-store URL")
+
+
+def add_set_option(parser: argparse.ArgumentParser) -> None:
+    """Adds `--set`, collected in `overrides`."""
+    parser.add_argument(
+        "--set",
+        dest="overrides",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change one setting, named by its dotted key; may be repeated",
+    )
+
+
+def add_job_options(parser: argparse.ArgumentParser) -> None:
+    """Adds `--config`, `--out`, `--seed` and `--set`, for `start_job`."""
+    parser.add_argument(
+        "--config",
+        default="default",
+        metavar="PRESET|FILE",
+        help="a preset's name, or a YAML file of changes to the default preset",
+    )
+    parser.add_argument(
+        "--out",
+        metavar="RUN",
+        help="a new folder or object-store URL (default: a fresh folder under runs/)",
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="the same as --set seed=N")
+    add_set_option(parser)
+
+
+def given_inputs(arguments: argparse.Namespace) -> dict[str, str]:
+    values = {name: getattr(arguments, name, None) for name in INPUT_OPTIONS}
+    return {name: str(value) for name, value in values.items() if value is not None}
+
+
+def start_job(kind: str, arguments: argparse.Namespace) -> "Run":
+    """Runs a job to its end from `add_job_options` and whichever `INPUT_OPTIONS` it has."""
+    from .job import start
+    from .jobs import find_job
+
+    seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
+    return start(
+        find_job(kind),
+        config=arguments.config,
+        overrides=[*arguments.overrides, *seed],
+        inputs=given_inputs(arguments),
+        out=arguments.out,
+    )
