@@ -1,0 +1,98 @@
+"""A folder or a zip archive as named files, read into memory under limits and never extracted."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import msgspec
+
+from ...configs.errors import InputError
+from ..tables import read_bytes
+
+MAX_FILE_BYTES = 2**30
+MAX_ARCHIVE_MEMBERS = 10_000
+# Where the layouts keep their files, below the folder that the user names.
+_SUBFOLDERS = ("", "db", "data", "MultiWOZ_2.1")
+_CHUNK_BYTES = 2**22
+_ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
+
+
+class CorpusFiles:
+    """Finds files by their base name, also when zipped singly as `NAME.zip`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # File name -> SHA-256 of its content, for every file read so far.
+        self.fingerprints: dict[str, str] = {}
+        self._archive = None if path.is_dir() else _Archive(path)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._archive.members if self._archive else self._find(name) is not None
+
+    def describe(self, name: str) -> str:
+        return str(self.path / name if self._archive else self._find(name))
+
+    def read(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes | bytearray:
+        if name not in self:
+            raise InputError(f"{self.path}: {name} is missing")
+        if self._archive:
+            content = self._archive.read(name, limit)
+        else:
+            file = self._find(name)
+            assert file is not None
+            zipped = file.name != name
+            content = _Archive(file).read(name, limit) if zipped else read_bytes(file, limit)
+        self.fingerprints[name] = hashlib.sha256(content).hexdigest()
+        return content
+
+    def read_json(self, name: str, schema: Any) -> Any:
+        return decode(self.read(name), schema, self.describe(name))
+
+    def _find(self, name: str) -> Path | None:
+        places = (self.path / sub / (name + end) for sub in _SUBFOLDERS for end in ("", ".zip"))
+        return next((place for place in places if place.is_file()), None)
+
+
+def decode(content: Any, schema: Any, place: str) -> Any:
+    try:
+        return msgspec.json.decode(content, type=schema)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+class _Archive:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(read_bytes(path, MAX_FILE_BYTES)))
+        except InputError:
+            raise
+        except _ARCHIVE_FAULTS as error:
+            raise InputError(f"{path}: not a readable zip archive: {error}") from None
+        if len(self._zip.infolist()) > MAX_ARCHIVE_MEMBERS:
+            raise InputError(f"{path}: more than the limit of {MAX_ARCHIVE_MEMBERS:,} files")
+        self.members: dict[str, list[zipfile.ZipInfo]] = {}
+        for member in self._zip.infolist():
+            self.members.setdefault(PurePosixPath(member.filename).name, []).append(member)
+
+    def read(self, name: str, limit: int) -> bytearray:
+        members = self.members.get(name, [])
+        if len(members) != 1:
+            raise InputError(f"{self.path}: expected one {name} inside, found {len(members)}")
+        member = members[0]
+        if member.file_size > limit:
+            raise InputError(f"{self.path}: {name} unpacks to more than {limit // 2**20} MB")
+        # Only these two are unpacked piece by piece, so that a false size cannot exhaust memory.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"{self.path}: {name} is not packed with deflate; unpack it first")
+        content = bytearray()
+        try:
+            with self._zip.open(member) as file:
+                while chunk := file.read(_CHUNK_BYTES):
+                    content += chunk
+        except _ARCHIVE_FAULTS as error:
+            raise InputError(f"{self.path}: {name} cannot be unpacked: {error}") from None
+        return content
