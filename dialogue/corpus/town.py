@@ -5,6 +5,7 @@ import itertools
 from pathlib import Path
 
 import msgspec
+from pydantic import Field
 
 from ...configs.settings import Settings, validate
 from ...configs.yaml_reader import read_yaml
