@@ -14,6 +14,7 @@ from ..configs.errors import InputError, RunError
 # adds its parsers with `set_defaults(handler=...)`. A handler takes the parsed arguments, returns
 # None or an exit status, and imports whatever is heavy itself.
 COMMANDS = [
+    "nlu",
     "runs",
 ]
 

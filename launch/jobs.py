@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from .job import Job
 
 # Kind -> "module:name" of its `Job`, such as "dcda.launch.nlu_job:JOB".
-JOBS: dict[str, str] = {}
+JOBS: dict[str, str] = {
+    "nlu": "dcda.launch.nlu_job:JOB",
+}
 
 
 def find_job(kind: str) -> "Job[Any, Any]":

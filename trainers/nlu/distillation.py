@@ -1,0 +1,146 @@
+"""The three steps, as tasks: train a teacher, let it label utterances, and train students."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import torch
+
+from ...dialogue.language.decoding import infer, predict
+from ...dialogue.language.network import SelfAttentiveEncoder, StackPropagation
+from ...dialogue.language.parser import pack_network, unpack_network
+from ...dialogue.language.utterance import Utterance
+from ...dialogue.language.vocabulary import Vocabulary
+from ..task import Snapshot, Task, Update
+from .corpus import Corpus
+from .fitting import Guidance, fit, mixed_precision
+from .pretrained import PretrainedEncoder
+from .scores import score
+from .settings import Learner, NluSettings
+from .swapping import swap_values
+
+_SHOWN = ("loss", "dev/sentence_accuracy")
+_UTTERANCES_PER_UPDATE = 4096
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that a worker needs. A trained network's facts hold `parameters`, `dev` and `test`."""
+
+    corpus: Corpus
+    settings: NluSettings
+
+    def teacher_task(self, pretrained: Snapshot | None) -> Task:
+        return _task("teacher", partial(self._train_teacher, pretrained), self.settings.teacher)
+
+    def labelling_task(self, teacher: Snapshot) -> Task:
+        return _task("labels", partial(self._label, teacher), self.settings.teacher)
+
+    def student_task(self, name: str, learner: Learner, seed: int, labels: Snapshot | None) -> Task:
+        """Without `labels` the student meets the same utterances as often, but no teacher."""
+        return _task(name, partial(self._train_student, learner, seed, labels), learner)
+
+    def _widened(self) -> list[Utterance]:
+        train, settings = self.corpus.train, self.settings
+        return [*train, *swap_values(train, settings.swapped_copies, settings.seed)]
+
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary.collect(self.corpus.train, self.corpus.multi_label)
+
+    def _train_teacher(
+        self, pretrained: Snapshot | None, checkpoint: Snapshot | None
+    ) -> Iterator[Update]:
+        teacher, seed = self.settings.teacher, self.settings.seed
+        torch.manual_seed(seed)
+        encoder = None
+        if pretrained is not None:
+            encoder = PretrainedEncoder(pretrained.facts)
+            weights = {name: torch.tensor(array) for name, array in pretrained.tensors.items()}
+            encoder.model.load_state_dict(weights)
+            encoder.freeze(teacher.frozen_layers)
+        network = StackPropagation(self._vocabulary(), teacher.model, encoder)
+        utterances = self._widened() if teacher.learns_swaps else self.corpus.train
+        facts = {"pretrained": pretrained and pretrained.facts}
+        return self._train(network, utterances, teacher, seed, checkpoint, None, facts)
+
+    def _label(self, teacher: Snapshot, _: Snapshot | None) -> Iterator[Update]:
+        facts = teacher.facts
+        encoder = PretrainedEncoder(facts["pretrained"]) if facts["pretrained"] else None
+        network = unpack_network(teacher.tensors, facts, encoder).to(_device())
+        utterances = self._widened()
+        intents, tags = [], []
+        for start in range(0, len(utterances), _UTTERANCES_PER_UPDATE):
+            yield Update(start, len(utterances))
+            part = utterances[start : start + _UTTERANCES_PER_UPDATE]
+            intents.append(np.zeros((len(part), len(network.vocabulary.intents)), np.float16))
+            words = sum(len(utterance.words) for utterance in part)
+            tags.append(np.zeros((words, len(network.vocabulary.tags)), np.float16))
+            with mixed_precision(network.device, self.settings.teacher):
+                for rows, batch, logits in infer(network, part):
+                    mask = batch.mask.cpu().numpy()
+                    intents[-1][rows] = logits.intents.cpu().numpy()
+                    tags[-1][batch.places[mask]] = logits.tags.cpu().numpy()[mask]
+        tensors = {"intents": np.concatenate(intents), "tags": np.concatenate(tags)}
+        borrowed: list[str] = []
+        if encoder is not None:
+            borrowed, tensors["vectors"] = encoder.word_vectors()
+        result = Snapshot(tensors, {"borrowed": borrowed})
+        yield Update(len(utterances), len(utterances), result=result)
+
+    def _train_student(
+        self, learner: Learner, seed: int, labels: Snapshot | None, checkpoint: Snapshot | None
+    ) -> Iterator[Update]:
+        torch.manual_seed(seed)
+        vocabulary, guidance = self._vocabulary(), None
+        if labels is not None:
+            vocabulary = replace(vocabulary, borrowed=labels.facts["borrowed"])
+            tensors = labels.tensors
+            guidance = Guidance(tensors["intents"], tensors["tags"], self.settings.distillation)
+        encoder = SelfAttentiveEncoder(vocabulary, learner.model)
+        if labels is not None and encoder.borrowed is not None:
+            vectors = torch.tensor(labels.tensors["vectors"][:, : learner.model.borrowed_size])
+            encoder.borrowed.weight.zero_()[:, : vectors.shape[1]] = vectors
+        network = StackPropagation(vocabulary, learner.model, encoder)
+        return self._train(network, self._widened(), learner, seed, checkpoint, guidance, {})
+
+    def _train(
+        self,
+        network: StackPropagation,
+        utterances: Sequence[Utterance],
+        learner: Learner,
+        seed: int,
+        checkpoint: Snapshot | None,
+        guidance: Guidance | None,
+        facts: dict,
+    ) -> Iterator[Update]:
+        network.to(_device())
+        originals, dev = len(self.corpus.train), self.corpus.dev
+        for update in fit(network, utterances, originals, dev, learner, seed, checkpoint, guidance):
+            if update.step == update.total:
+                tensors, description = pack_network(network)
+                facts |= description | {
+                    "parameters": sum(parameter.numel() for parameter in network.parameters()),
+                    "dev": evaluate(network.eval(), self.corpus, "dev"),
+                    "test": evaluate(network, self.corpus, "test"),
+                }
+                update = replace(update, result=Snapshot(tensors, facts))
+            yield update
+
+
+def evaluate(network: StackPropagation, corpus: Corpus, split: str) -> dict[str, float]:
+    """Empty if the split, "dev" or "test", is."""
+    utterances = corpus.dev if split == "dev" else corpus.test
+    if not utterances:
+        return {}
+    scores = score(utterances, predict(network, utterances))
+    return scores | (corpus.judge(network, split) if corpus.judge else {})
+
+
+def _device() -> torch.device:
+    """Ray shows a worker only the GPU that it was given."""
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _task(name: str, train: partial[Iterator[Update]], learner: Learner) -> Task:
+    return Task(name, train, cpus=learner.cpus, wants_gpu=True, shown=_SHOWN)

@@ -1,0 +1,205 @@
+"""The training loop of teachers and students alike."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ...dialogue.language.decoding import predict
+from ...dialogue.language.network import Logits, StackPropagation
+from ...dialogue.language.utterance import UNSURE, Utterance
+from ...dialogue.language.vocabulary import Batch, Encoded
+from ..task import Snapshot, Update
+from .scores import score
+from .settings import Distillation, Learner, Teacher
+
+_IGNORED = -100
+_STEPS_PER_UPDATE = 50
+_WARM_UP_SHARE = 0.06
+# Batches are cut from sorted pools of this many: even in length, and still new in each epoch.
+_BATCHES_PER_POOL = 50
+# A word seen n times is hidden with probability _RARITY / (_RARITY + n).
+_RARITY = 0.7
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """A teacher's logits for each utterance's intents and, end to end, for each word's tag."""
+
+    intents: np.ndarray
+    tags: np.ndarray
+    settings: Distillation
+
+
+def mixed_precision(device: torch.device, learner: Learner) -> torch.autocast:
+    """`auto` means bfloat16 where the hardware has it; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    wanted = native if learner.precision == "auto" else learner.precision == "bfloat16"
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted)
+
+
+class Objective:
+    """Intent loss plus slot loss, against the true labels and a teacher's softened outputs."""
+
+    def __init__(
+        self, network: StackPropagation, utterances: Sequence[Utterance], guidance: Guidance | None
+    ) -> None:
+        vocabulary = network.vocabulary
+        self.multi_label, self.guidance = vocabulary.multi_label, guidance
+        tags = {tag: number for number, tag in enumerate(vocabulary.tags)} | {UNSURE: _IGNORED}
+        self.tags = np.array([tags[tag] for utterance in utterances for tag in utterance.tags])
+        columns = {intent: number for number, intent in enumerate(vocabulary.intents)}
+        self.intents = np.zeros((len(utterances), len(columns)), np.float32)
+        self.sure = np.ones_like(self.intents)
+        for row, utterance in enumerate(utterances):
+            for intent in columns.keys() & utterance.unsure:
+                self.sure[row, columns[intent]] = 0
+            for intent in utterance.intents:
+                self.intents[row, columns[intent]] = self.sure[row, columns[intent]] = 1
+
+    def __call__(self, rows: np.ndarray, batch: Batch, logits: Logits) -> Tensor:
+        def send(array: np.ndarray) -> Tensor:
+            return torch.as_tensor(array, device=batch.mask.device)
+
+        def intent_loss(targets: Tensor, sure: Tensor | None, temperature: float) -> Tensor:
+            if self.multi_label:
+                return functional.binary_cross_entropy_with_logits(
+                    logits.intents / temperature, targets, sure, reduction="sum"
+                )
+            chances = (logits.word_intents / temperature).log_softmax(-1)
+            return -((chances * targets[:, None]).sum(-1) * batch.mask).sum()
+
+        tags = logits.tags.flatten(0, 1)
+        true_tags = send(self.tags[batch.places]).masked_fill(~batch.mask, _IGNORED).flatten()
+        loss = functional.cross_entropy(tags, true_tags, ignore_index=_IGNORED, reduction="sum")
+        loss = loss + intent_loss(send(self.intents[rows]), send(self.sure[rows]), 1)
+        if self.guidance is not None:
+            heat, weight = self.guidance.settings.temperature, self.guidance.settings.weight
+            soft_tags = (send(self.guidance.tags[batch.places]).float() / heat).softmax(-1)
+            soft_tags = (soft_tags * batch.mask[..., None]).flatten(0, 1)
+            cooled = send(self.guidance.intents[rows]).float() / heat
+            soft = -((tags / heat).log_softmax(-1) * soft_tags).sum() + intent_loss(
+                cooled.sigmoid() if self.multi_label else cooled.softmax(-1), None, heat
+            )
+            loss = (1 - weight) * loss + weight * heat**2 * soft
+        return loss / len(rows)
+
+
+def fit(
+    network: StackPropagation,
+    utterances: Sequence[Utterance],
+    originals: int,
+    dev: Sequence[Utterance],
+    learner: Learner,
+    seed: int,
+    checkpoint: Snapshot | None,
+    guidance: Guidance | None = None,
+) -> Iterator[Update]:
+    """Trains in place. The first `originals` utterances tell which words are rare.
+
+    Every epoch seeds its own generators and ends in a checkpoint, so a resumed run is exact.
+    """
+    encoded = network.vocabulary.encode(utterances)
+    lengths = network.encoder.lengths(utterances)
+    objective = Objective(network, utterances, guidance)
+    hiding = _hiding_chances(encoded, originals).to(network.device)
+    trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
+    optimiser = _optimiser(trained, learner)
+    peaks = [group["lr"] for group in optimiser.param_groups]
+    steps = math.ceil(len(utterances) / learner.batch_size)
+    total = steps * learner.epochs
+
+    def finish_epoch(step: int, scalars: dict[str, float]) -> Update:
+        if dev:
+            with mixed_precision(network.device, learner):
+                scores = score(dev, predict(network.eval(), dev))
+            scalars |= {f"dev/{name}": value for name, value in scores.items()}
+        return Update(step, total, scalars, checkpoint=_save(trained, optimiser, step))
+
+    step = _restore(trained, optimiser, checkpoint) if checkpoint else 0
+    if step >= total:
+        yield finish_epoch(step, {})
+    for epoch in range(step // steps, learner.epochs):
+        generator = np.random.default_rng([seed, epoch])
+        torch.manual_seed(generator.integers(2**62))
+        network.train()
+        losses = []
+        for rows in _batches(lengths, learner.batch_size, generator):
+            batch = _hide_words(encoded.batch(rows, network.device), hiding, learner.word_dropout)
+            with mixed_precision(network.device, learner):
+                logits = network(batch)
+            loss = objective(rows, batch, logits)
+            optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(trained.values(), 5.0, foreach=True)
+            pace = min((step + 1) / (_WARM_UP_SHARE * total), 1 - step / total)
+            for group, peak in zip(optimiser.param_groups, peaks, strict=True):
+                group["lr"] = peak * pace
+            optimiser.step()
+            losses.append(loss.item())
+            step += 1
+            scalars = {"loss": float(np.mean(losses[-_STEPS_PER_UPDATE:]))}
+            if step % steps == 0:
+                yield finish_epoch(step, scalars)
+            elif step % _STEPS_PER_UPDATE == 0:
+                yield Update(step, total, scalars)
+
+
+def _batches(lengths: np.ndarray, size: int, generator: np.random.Generator) -> list[np.ndarray]:
+    order = generator.permutation(len(lengths))
+    pools = np.arange(len(order)) // (size * _BATCHES_PER_POOL)
+    order = order[np.lexsort((lengths[order], pools))]
+    return [order[at : at + size] for at in generator.permutation(np.arange(0, len(order), size))]
+
+
+def _hiding_chances(encoded: Encoded, originals: int) -> Tensor:
+    words = encoded.features[: encoded.lengths[:originals].sum(), 0]
+    return torch.as_tensor(_RARITY / (_RARITY + np.bincount(words)), dtype=torch.float32)
+
+
+def _hide_words(batch: Batch, rare: Tensor, word_dropout: float) -> Batch:
+    """Teaches the network what to make of words, and of values, that it has never met."""
+    identity, whole, hint = torch.rand(3, *batch.mask.shape, device=rare.device)
+    kept = whole >= word_dropout
+    features = batch.features * kept[..., None]
+    features[..., 0] *= identity >= rare[features[..., 0]]
+    hints = batch.hints * (hint[:, :1] >= 3 * word_dropout)[..., None]
+    return batch._replace(features=features, borrowed=batch.borrowed * kept, hints=hints)
+
+
+def _optimiser(trained: dict[str, Tensor], learner: Learner) -> torch.optim.AdamW:
+    pretrained = {name for name in trained if name.startswith("encoder.model.")}
+    groups: list[dict] = [{"params": [p for name, p in trained.items() if name not in pretrained]}]
+    if pretrained and isinstance(learner, Teacher):
+        parameters = [p for name, p in trained.items() if name in pretrained]
+        groups.append({"params": parameters, "lr": learner.pretrained_learning_rate})
+    return torch.optim.AdamW(
+        groups, learner.learning_rate, (0.9, 0.99), weight_decay=learner.weight_decay, fused=True
+    )
+
+
+def _save(trained: dict[str, Tensor], optimiser: torch.optim.AdamW, step: int) -> Snapshot:
+    tensors = {
+        f"{part}/{name}": value.detach().to("cpu", copy=True).numpy()
+        for name, parameter in trained.items()
+        for part, value in [("weight", parameter), *optimiser.state[parameter].items()]
+    }
+    return Snapshot(tensors, {"step": step})
+
+
+def _restore(trained: dict[str, Tensor], optimiser: torch.optim.AdamW, saved: Snapshot) -> int:
+    for key, array in saved.tensors.items():
+        part, name = key.split("/")
+        value = torch.tensor(array, device=trained[name].device)
+        if part == "weight":
+            trained[name].data.copy_(value)
+        else:
+            optimiser.state[trained[name]][part] = value
+    return saved.facts["step"]
