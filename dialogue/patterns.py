@@ -12,6 +12,7 @@ from ..configs.errors import InputError
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}|#+")
 _DRAWS_FOR_A_NEW_VALUE = 200
+_MAX_CHARACTERS = 100
 
 
 def generate_columns(
@@ -37,7 +38,10 @@ def generate_columns(
                 raise InputError(f"the pattern {pattern!r} needs a list {name!r} under `words`")
             return generator.choice(words[name])
 
-        return _PLACEHOLDER.sub(replace, pattern)
+        cell = _PLACEHOLDER.sub(replace, pattern)
+        if len(cell) > _MAX_CHARACTERS:
+            raise InputError(f"the pattern {pattern!r} gives over {_MAX_CHARACTERS} characters")
+        return cell
 
     columns: dict[str, list[str]] = {}
     for column, choices in patterns.items():

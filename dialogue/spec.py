@@ -1,6 +1,8 @@
 """Turn a YAML spec and its table into a `Domain`."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +18,9 @@ from .tables import Table, read_table
 from .values import clean_text, holds_times, parse_time
 
 BUILT_IN_SPECS = Path(__file__).resolve().parents[1] / "configs" / "domains"
-_MISSING = frozenset(["", "?", "-", "n/a", "#n/a", "nan", "null", UNKNOWN])
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
+_MISSING = frozenset(["", "?", "-", "n/a", "nan", "null", UNKNOWN, *_SPREADSHEET_ERRORS])
+_SPACE_IN_WORDS = re.compile(r"(?<=[^\W\d])[ -](?=[^\W\d])")
 _TRUTH_VALUES = {"true": "yes", "false": "no"}
 _CLOCK_TIME = re.compile(r"\d{1,2}:\d\d.*|\d[\d.]* ?[ap]\.?m\.?")
 
@@ -199,4 +203,15 @@ def _column(spec: DomainSpec, slot: Slot, table: Table) -> list[str]:
         cleaned[cell] = value
     if all(value == UNKNOWN for value in cleaned.values()):
         raise InputError(f"{table.source}: the column {header!r} is empty in every row")
-    return [cleaned[cell] for cell in cells]
+    column = [cleaned[cell] for cell in cells]
+    return _one_spelling_each(column) if slot.kind == "category" else column
+
+
+def _one_spelling_each(column: list[str]) -> list[str]:
+    """A stray "guest house." among "guesthouse" is no new category: the commonest form wins."""
+    commonest: dict[str, str] = {}
+    respelt = {}
+    for value, _ in Counter(column).most_common():
+        key = _SPACE_IN_WORDS.sub("", unicodedata.normalize("NFKC", value)).removesuffix(".")
+        respelt[value] = commonest.setdefault(key, value)
+    return [respelt[value] for value in column]

@@ -20,10 +20,13 @@ MAX_COLUMNS = 1_000
 MAX_CELL_CHARACTERS = 2_000
 MAX_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 
 # Column names, or a map from each name to the other headers that may stand for it.
 Wanted = Iterable[str] | Mapping[str, Sequence[str]]
 _Headers = dict[str, tuple[str, ...]]
+# A row's first line in the file, and its cells.
+_Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,15 @@ def read_table(path: str | Path, required: Wanted, optional: Wanted = ()) -> Tab
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
-        with path.open("rb") as file:
-            # A pipe has no size to ask for, so the read itself is bounded too.
-            too_large = path.stat().st_size > limit or len(content := file.read(limit + 1)) > limit
+        if path.stat().st_size <= limit:
+            with path.open("rb") as file:
+                # A pipe has no size to ask for, so there the read itself is bounded.
+                content = file.read(-1 if path.is_file() else limit + 1)
+            if len(content) <= limit:
+                return content
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    if too_large:
-        raise InputError(f"{path}: larger than the limit of {limit // 2**20} MB")
-    return content  # pyright: ignore[reportPossiblyUnboundVariable]
+    raise InputError(f"{path}: larger than the limit of {limit // 2**20} MB")
 
 
 def parse_table(content: bytes, source: str, required: Wanted, optional: Wanted = ()) -> Table:
@@ -166,7 +170,8 @@ def _parse_csv(text: str, source: str, wanted: _Headers, needed: _Headers) -> Ta
     table = Table(source, {name: [] for name in found}, [])
     targets = [(table.columns[name], positions[0]) for name, positions in found.items()]
     body = itertools.chain(top[header_line:], stream)
-    for line, row in _body_rows(body, separator, header, header_line, source):
+    rows = _body_rows(body, separator, header, header_line, source)
+    for line, row in _without_footer(rows, source):
         if len(table) == MAX_ROWS:
             raise _too_many_rows(source)
         table.row_numbers.append(line)
@@ -177,7 +182,7 @@ def _parse_csv(text: str, source: str, wanted: _Headers, needed: _Headers) -> Ta
 
 def _body_rows(
     lines: Iterable[str], separator: str, header: list[str], header_line: int, source: str
-) -> Iterator[tuple[int, list[str]]]:
+) -> Iterator[_Row]:
     """Rows as wide as the header, each with its first line; empty rows and repeated headers go."""
     reader = _csv_rows(lines, separator, strict=True)
     width = len(header)
@@ -194,6 +199,26 @@ def _body_rows(
             line = header_line + reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{source}, line {line}: check the quotes in this row: {error}") from None
+
+
+def _without_footer(rows: Iterator[_Row], source: str) -> Iterator[_Row]:
+    """Leave out a closing row of totals, and refuse one that may be a note."""
+    last = next(rows, None)
+    if last is None:
+        return
+    width = sum(bool(cell.strip()) for cell in last[1])
+    for row in rows:
+        yield last
+        last = row
+    filled = [cell.strip() for cell in last[1] if cell.strip()]
+    if len(filled) < len(last[1]) and _header_key(filled[0]) in _TOTALS:
+        return
+    if len(filled) == 1 and width > 2:
+        raise InputError(
+            f"{source}, line {last[0]}: {filled[0][:40]!r} stands alone below the table; "
+            "remove it, or fill the other cells of its row"
+        )
+    yield last
 
 
 def _json_records(text: str, source: str) -> list[Any]:

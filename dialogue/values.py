@@ -19,15 +19,19 @@ _TIME = re.compile(
     r" ?(?:(?P<half>[ap])\.? ?m\.?|(?P<clock>o ?'? ?clock))?"
 )
 _TIME_PREFIX = re.compile(r"^(?:after|before|by|at|around|about) ")
+# Terminal colour codes, control characters other than white space, and zero-width spaces.
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff]")
 _PADDED_TIME = re.compile(r"\d\d:\d\d")
 # A hyphen before a number is a sign or a range, and a point or comma inside one is part of it.
-_PUNCTUATION = re.compile(r"['’]|-(?!\d)|(?<=[a-z])-|[.,](?!\d)")  # noqa: RUF001
+_PUNCTUATION = re.compile(r"['’]|-(?!\d)|(?<=[a-z])-|[.,](?!\d)|\.0+(?!\d)")  # noqa: RUF001
 # Marks a slot of times in its index; no value has an empty key.
 _TIMES = ""
 
 
 def clean_text(text: str) -> str:
     """Lower case, composed accents, single spaces: the form of every value in a domain."""
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text)
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
@@ -82,7 +86,7 @@ def normalise_value(domain: Domain, slot: str, value: str) -> str:
 
 
 def _key(value: str) -> str:
-    words = value.removeprefix("the ").split()
+    words = unicodedata.normalize("NFKC", value).removeprefix("the ").split()
     return _PUNCTUATION.sub("", "".join([_WORDS.get(word, word) for word in words]))
 
 

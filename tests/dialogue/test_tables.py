@@ -19,6 +19,7 @@ EXPECTED = {"name": ["Café, Uno", "Zed"], "price range": ["cheap", ""]}
         "name | price range\nCafé, Uno | cheap\nZed\n",
         "\ufeffsep=;\nNAME ;Price_Range\nCafé, Uno;cheap\nZed;\n",
         'Name,,\nsaved; draft,,\n,,\n,priceRange,Name\n,cheap, "Café, Uno"\n\n,,Zed\n,,\n',
+        "name;price range;n\nCafé, Uno;cheap;1\nZed;;2\nTotal:;;3\n",
         "name;price range\nCafé, Uno;cheap;;\nname;price range\nZed;\n",
     ],
 )
@@ -64,6 +65,7 @@ def test_errors_name_the_line_that_an_editor_shows():
         ("t.csv", b"name,price range\na,b\ncaf\xe9,b\n", "line 3: not UTF-8"),
         ("t.csv", b"name,price range\n" + b"a" * 2001 + b",b\n", "line 2.*2,000 characters"),
         ("t.csv", b"," * 1001, "1,000 columns"),
+        ("t.csv", b"name,price range,n\na,b,1\nSource: us,,\n", "line 3.*stands alone"),
         ("t.xlsx", b"PK", "save the sheet as CSV"),
         ("t.json", b'[\n{"name": "a"},\n]', "line 3"),
         ("t.json", b"[" * 100_000, "nested too deeply"),

@@ -35,6 +35,7 @@ def domains():
         ("cafe", "name", "shiraz", "shiraz cafe"),
         ("cafe", "name", "St Anne Hall", "saint anne hall"),
         ("cafe", "name", "a b c", "a b c"),
+        ("hotel", "stars", "4.0", "4"),
         ("cafe", "size", "any", "any"),
         ("cafe", "size", "12", "12"),
         ("cafe", "size", "five", "5"),
