@@ -26,6 +26,14 @@ domain_slots:
   attraction: {price: entrance fee}
   train: {time: duration, price: price}
 
+# The corpus's habitual misspellings of names in its own tables.
+values:
+  cafe uno: caffe uno
+  cherry hinton water park: cherry hinton water play
+  churchills college: churchill college
+  el shaddia guesthouse: el shaddai
+  good luck: the good luck chinese food takeaway
+
 download:
   url: https://raw.githubusercontent.com/thu-coai/ConvLab-2/b014b81fcb1ff74f54681917eee39c14c87af3e5/data/multiwoz/
   # Git's blob id of each file at that commit.

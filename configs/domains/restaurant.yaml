@@ -8,7 +8,7 @@ request: [address, postcode, phone, food, area, price range]
 book:
   book day: [monday, tuesday, wednesday, thursday, friday, saturday, sunday]
   book people: {from: 1, to: 8}
-  book time: {from: "10:00", to: "21:45", step: 15}
+  book time: {from: "09:00", to: "21:45", step: 15}
 
 slots:
   food:

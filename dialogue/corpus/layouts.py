@@ -1,8 +1,10 @@
 """Work out what a data path holds, and read it."""
 
+import gc
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...configs.errors import InputError
@@ -71,6 +73,18 @@ def _own_domains(name: str, specs: Sequence[Path]) -> Dataset:
     return Dataset(name, domains, (), fingerprints)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records hold no cycles, and searching them for some takes a fifth of the reading time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _multiwoz(files: CorpusFiles, reader: _Reader) -> Dataset:
     def read(_: Path, spec: DomainSpec, required: Wanted, optional: Wanted) -> Table:
         name = str(spec.table)
@@ -78,7 +92,8 @@ def _multiwoz(files: CorpusFiles, reader: _Reader) -> Dataset:
         return parse_table(content, files.describe(name), required, optional)
 
     domains = load_domains(built_in_specs(), read)
-    dialogues = tuple(reader(files, Spelling(domains)))
+    with _collector_paused():
+        dialogues = tuple(reader(files, Spelling(domains)))
     if not dialogues:
         raise InputError(f"{files.path}: the corpus holds no dialogues")
     name, count = Counter(dialogue.name for dialogue in dialogues).most_common(1)[0]

@@ -30,7 +30,7 @@ class _Entry(msgspec.Struct, gc=False):
     text: str
     # Nine tenths of the file. It is decoded only where needed.
     metadata: msgspec.Raw = msgspec.Raw(b"{}")
-    dialog_act: Labels | str | None = None
+    dialog_act: Labels | str | list[Any] | None = None
     # Label, slot, value, first word, last word.
     span_info: list[tuple[str, str, str, int, int]] = []
 
@@ -45,7 +45,7 @@ class _Goal(msgspec.Struct, gc=False):
     fail_info: dict[str, Any] = {}
     book: dict[str, Any] = {}
     fail_book: dict[str, Any] = {}
-    reqt: list[str] = []
+    reqt: list[str] | dict[str, Any] = []
 
 
 class _DomainState(msgspec.Struct, gc=False):

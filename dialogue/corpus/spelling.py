@@ -42,9 +42,10 @@ class Spelling:
 
     def _value(self, domain: str, slot: str, value: str) -> str:
         """Empty where the corpus writes that there is no value. Of "a|b", the first counts."""
-        value = value.partition("|")[0]
-        if value.strip().lower() in _NO_VALUE:
+        value = value.partition("|")[0].strip().lower()
+        if value in _NO_VALUE:
             return ""
+        value = multiwoz_config()["values"].get(value, value)
         return normalise_value(self.domains[domain], slot, value)
 
     def _column(self, domain: str, slot: str | None) -> frozenset[str]:
