@@ -1,11 +1,14 @@
 """A folder of files, on a disk or in an object store. Every write is all or nothing."""
 
+import math
 import os
+import re
+import time
 from abc import ABC, abstractmethod
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
 
-from .errors import InputError
+from .errors import InputError, RunError
 
 PARTIAL = ".partial"
 
@@ -84,12 +87,17 @@ class ObjectFolder(Folder):
     def __init__(self, url: str) -> None:
         from pyarrow import fs
 
-        if urlsplit(url).password:
+        if re.match(r"[^:]+://[^@]*:[^@]*@", url):
             raise InputError(
                 "the URL holds a secret key, which logs would show; "
                 "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY instead"
             )
         super().__init__(url)
+        if "AWS_ACCESS_KEY_ID" in os.environ:
+            # With keys at hand, the AWS SDK has no reason to ask a metadata address for any.
+            os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
+        # The Unix time at which the writer's lock lapses.
+        self.writable_until = math.inf
         self._fs = fs
         try:
             self._store, root = fs.FileSystem.from_uri(url)
@@ -112,10 +120,22 @@ class ObjectFolder(Folder):
             return stream.read()
 
     def write(self, name: str, content: bytes) -> None:
+        self._check_lease()
+        # Ctrl-C strikes the main thread only. There it could close a stream that is still empty,
+        # and so replace the file with nothing.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(self._upload, name, content).result()
+
+    def _upload(self, name: str, content: bytes) -> None:
         with self._store.open_output_stream(self._key(name), compression=None) as stream:
             stream.write(content)
 
+    def _check_lease(self) -> None:
+        if time.time() > self.writable_until:
+            raise RunError(f"{self}: this command's lock lapsed, so another may be writing the run")
+
     def delete(self, name: str) -> None:
+        self._check_lease()
         if self.exists(name):
             self._store.delete_file(self._key(name))
 

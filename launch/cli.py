@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..configs.errors import InputError, RunError
+from .places import anchor_runs
 
 # Modules of `launch/commands/`, in the order of `--help`. Each has `register(subparsers)`, which
 # adds its parsers with `set_defaults(handler=...)`. A handler takes the parsed arguments, returns
 # None or an exit status, and imports whatever is heavy itself.
 COMMANDS = [
+    "dialogue",
     "nlu",
     "runs",
+    "submit",
 ]
 
 
@@ -47,6 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
         arguments = build_parser().parse_args(argv)
+        anchor_runs(arguments)
         status = arguments.handler(arguments) or 0
         sys.stdout.flush()
     except InputError as error:

@@ -3,12 +3,11 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from importlib import metadata
-from itertools import count
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -19,8 +18,10 @@ from ..configs.folders import PARTIAL, Folder, open_folder
 from ..configs.loading import flatten, load_settings, override
 from ..configs.settings import Settings
 from ..configs.storage import FORMAT_VERSION, MANIFEST, StoredRun, open_run
+from .cluster import Cluster
 from .jobs import find_job
 from .lock import LOCK, hold_lock
+from .places import fresh_path
 from .progress import say
 from .run import Run
 
@@ -54,6 +55,8 @@ class Job(Generic[S, D]):
     # Modules that the tasks need. If there are any, Ray starts and its workers import them in the
     # background, while `execute` prepares the tasks.
     worker_imports: tuple[str, ...] = ()
+    # The most workers to prepare in that way: more than the first stage has tasks is a waste.
+    warm_workers: int = 7
     # The stages in order, so that `status` can list those that have not begun.
     stages: tuple[str, ...] = ()
 
@@ -65,26 +68,30 @@ def start(
     overrides: Sequence[str] = (),
     inputs: Mapping[str, Location] | None = None,
     out: Location | None = None,
+    cpus: int | None = None,
 ) -> Run:
     """Runs a job to its end in a new folder. The run that it returns is for reading."""
     settings = load_settings(job.settings, job.kind, config, overrides)
     if out is not None:
-        _refuse_used(open_folder(out))
+        refuse_used(open_folder(out))
     paths = _absolute(inputs or {})
     data, fingerprints = job.load(settings, paths)
-    folder = _fresh_folder(job.kind) if out is None else open_folder(out)
-    with hold_lock(folder):
-        _refuse_used(folder)
-        manifest = {
-            "format_version": FORMAT_VERSION,
-            "kind": job.kind,
-            "created": datetime.now(UTC).isoformat(timespec="seconds"),
-            "versions": _versions(),
-            "inputs": paths,
-            "fingerprints": dict(fingerprints),
-        }
-        say(f"Run: {folder}")
-        return _execute(job, folder, manifest, settings, data)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "kind": job.kind,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": _versions(),
+        "inputs": paths,
+        "fingerprints": dict(fingerprints),
+    }
+    with closing(Cluster(cpus)) as cluster:
+        # A cluster that is out of reach or too small should leave no run behind.
+        cluster.check()
+        folder = open_folder(fresh_path(job.kind) if out is None else out)
+        with hold_lock(folder):
+            refuse_used(folder)
+            say(f"Run: {folder}")
+            return _execute(job, folder, cluster, manifest, settings, data)
 
 
 def resume(
@@ -92,6 +99,7 @@ def resume(
     *,
     overrides: Sequence[str] = (),
     inputs: Mapping[str, Location] | None = None,
+    cpus: int | None = None,
     job: Job[Any, Any] | None = None,
 ) -> Run:
     """Finishes or extends a run. `inputs` are for data that has moved.
@@ -114,7 +122,8 @@ def resume(
             if (old := run.manifest.get("versions", {}).get(name, version)) != version:
                 say(f"The run began with {name} {old}; with {version} its results may differ")
         say(f"Resuming {folder}")
-        return _execute(job, folder, run.manifest | {"inputs": paths}, settings, data)
+        manifest = run.manifest | {"inputs": paths}
+        return _execute(job, folder, Cluster(cpus), manifest, settings, data)
 
 
 @contextmanager
@@ -147,16 +156,18 @@ def load_again(
     return data
 
 
-def _execute(job: Job[S, D], folder: Folder, manifest: dict[str, Any], settings: S, data: D) -> Run:
+def _execute(
+    job: Job[S, D], folder: Folder, cluster: Cluster, manifest: dict[str, Any], settings: S, data: D
+) -> Run:
     values = settings.model_dump(mode="json")
     extent = {key: value for key, value in flatten(values).items() if _among(key, job.extendable)}
     manifest = manifest | {"stages": job.stages, "extent": extent, "settings": values}
     folder.write(MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
     try:
-        with Run(folder) as run:
+        with Run(folder, cluster) as run:
             run.journal.set_finished(None)
             if job.worker_imports and run.journal.expects_training(extent):
-                run.start_workers(*job.worker_imports)
+                run.start_workers(*job.worker_imports, count=job.warm_workers)
             config = yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
             note = "# A copy of this run's settings, for --config. Editing it changes no run.\n"
             run.write_text("config.yaml", note + config)
@@ -192,7 +203,7 @@ def _refuse_changes(job: Job[S, Any], before: S, after: S) -> None:
             )
 
 
-def _refuse_used(folder: Folder) -> None:
+def refuse_used(folder: Folder) -> None:
     if folder.exists(MANIFEST):
         raise InputError(
             f"{folder} already holds a run: `dcda resume {folder}` carries it on, "
@@ -200,18 +211,6 @@ def _refuse_used(folder: Folder) -> None:
         )
     if set(folder.list()) - {LOCK, PARTIAL} or Path(folder.location).is_file():
         raise InputError(f"{folder} is not an empty folder; choose another --out")
-
-
-def _fresh_folder(kind: str) -> Folder:
-    stem = f"runs/{kind}-{datetime.now():%Y%m%d-%H%M%S}"
-    for number in count(1):
-        path = Path(stem if number == 1 else f"{stem}-{number}")
-        try:
-            path.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        return open_folder(path)
-    raise AssertionError
 
 
 def _absolute(inputs: Mapping[str, Location]) -> dict[str, str]:

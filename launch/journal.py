@@ -16,7 +16,7 @@ State = Literal["waiting", "running", "finished", "failed"]
 
 @dataclass
 class TaskRecord:
-    """Seconds are summed over every attempt, and count training alone, not imports or queueing."""
+    """Seconds count training alone, not imports or queueing, and include replayed steps."""
 
     state: State = "waiting"
     step: int = 0

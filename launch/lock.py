@@ -1,22 +1,103 @@
-"""One writer for each run."""
+"""One writer for each run: the system's lock on a disk, and a lease in an object store."""
 
+import secrets
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-from filelock import FileLock, Timeout
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from ..configs.errors import InputError
-from ..configs.folders import Folder, LocalFolder
+from ..configs.folders import Folder, LocalFolder, ObjectFolder
 
 LOCK = ".lock"
+LEASE_SECONDS = 30.0
+_SECONDS_BETWEEN_RENEWALS = 2.0
+
+
+def hold_lock(folder: Folder) -> AbstractContextManager[object]:
+    if isinstance(folder, ObjectFolder):
+        return _hold_lease(folder)
+    assert isinstance(folder, LocalFolder)
+    # `status` takes the lock for an instant.
+    if held := _try_lock(folder, timeout=1):
+        return held
+    raise _busy(folder)
+
+
+def is_locked(folder: Folder) -> bool:
+    """Whether a command is writing the run. A lease outlives a killed writer by a little."""
+    if not isinstance(folder, LocalFolder):
+        return bool(_live_leases(folder))
+    if not folder.exists(LOCK):
+        return False
+    if held := _try_lock(folder, timeout=0):
+        with held:
+            return False
+    return True
+
+
+def _busy(folder: Folder) -> InputError:
+    return InputError(f"another command is writing {folder}; `dcda status` shows how far it is")
+
+
+def _try_lock(folder: LocalFolder, timeout: float) -> AbstractContextManager[object] | None:
+    from filelock import FileLock, Timeout
+
+    try:
+        return FileLock(folder.path(LOCK)).acquire(timeout=timeout)
+    except Timeout:
+        return None
+
+
+def _live_leases(folder: Folder) -> dict[str, float]:
+    """Each lease's file, and the Unix time at which it lapses."""
+    leases = {}
+    for name in folder.list(LOCK):
+        with suppress(FileNotFoundError, ValueError):
+            leases[f"{LOCK}/{name}"] = float(folder.read(f"{LOCK}/{name}"))
+    return {name: end for name, end in leases.items() if end > time.time()}
+
+
+def _outwait_dead_writers(folder: Folder) -> None:
+    from .progress import say
+
+    if first := _live_leases(folder):
+        seconds = max(first.values()) - time.time()
+        say(f"{folder} is locked; if its writer has died, the lock lapses in {seconds:.0f} s")
+        while leases := _live_leases(folder):
+            if not leases.items() <= first.items():
+                raise _busy(folder)
+            time.sleep(0.5)
 
 
 @contextmanager
-def hold_lock(folder: Folder) -> Iterator[None]:
-    assert isinstance(folder, LocalFolder)
+def _hold_lease(folder: ObjectFolder) -> Iterator[None]:
+    """Each writer puts its own file and then looks for others, so at most one of two goes on."""
+    _outwait_dead_writers(folder)
+    name = f"{LOCK}/{secrets.token_hex(8)}"
+    released = threading.Event()
+
+    def renew() -> None:
+        now = time.time()
+        folder.write(name, str(now + LEASE_SECONDS).encode())
+        # The margin is for clocks that differ and for a write that is under way.
+        folder.writable_until = now + LEASE_SECONDS * 0.8
+
+    def keep_renewing() -> None:
+        while not released.wait(_SECONDS_BETWEEN_RENEWALS) and time.time() < folder.writable_until:
+            with suppress(OSError, RuntimeError):
+                renew()
+
+    renew()
+    renewer = threading.Thread(target=keep_renewing, daemon=True)
+    renewer.start()
     try:
-        held = FileLock(folder.path(LOCK)).acquire(timeout=1)
-    except Timeout:
-        raise InputError(f"another command is writing {folder}") from None
-    with held:
+        if set(_live_leases(folder)) - {name}:
+            raise _busy(folder)
         yield
+    finally:
+        released.set()
+        renewer.join()
+        folder.writable_until = float("inf")
+        with suppress(OSError):
+            folder.delete(name)

@@ -30,8 +30,18 @@ def add_set_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_cpus_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cpus",
+        type=int,
+        metavar="N",
+        help="how many CPUs to train on (default: all of this machine's, or of the cluster that "
+        "RAY_ADDRESS names)",
+    )
+
+
 def add_job_options(parser: argparse.ArgumentParser) -> None:
-    """Adds `--config`, `--out`, `--seed` and `--set`, for `start_job`."""
+    """Adds `--config`, `--out`, `--seed`, `--set` and `--cpus`, for `start_job`."""
     parser.add_argument(
         "--config",
         default="default",
@@ -45,6 +55,7 @@ def add_job_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, metavar="N", help="the same as --set seed=N")
     add_set_option(parser)
+    add_cpus_option(parser)
 
 
 def given_inputs(arguments: argparse.Namespace) -> dict[str, str]:
@@ -64,4 +75,5 @@ def start_job(kind: str, arguments: argparse.Namespace) -> "Run":
         overrides=[*arguments.overrides, *seed],
         inputs=given_inputs(arguments),
         out=arguments.out,
+        cpus=arguments.cpus,
     )

@@ -13,6 +13,7 @@ from ..trainers.task import Snapshot, Task
 from .cluster import Cluster
 from .journal import Journal, StageRecord, TaskRecord
 from .progress import say
+from .threads import limit_threads
 
 if TYPE_CHECKING:
     from .board import Board
@@ -22,20 +23,22 @@ class Run(StoredRun):
     """Every write is atomic. The platform owns `run.json`, `config.yaml`, `progress.json`,
     `tasks/` and `tensorboard/`; every other name is the job's."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, cluster: Cluster | None = None) -> None:
         super().__init__(folder)
         self.journal = Journal(self)
-        self.cluster = Cluster()
+        self.cluster = cluster or Cluster()
+        self._cleanup = ExitStack()
         self._boards: dict[str, Board] = {}
         # The stages that are under way, and when their time was last counted.
         self._clocks: dict[str, float] = {}
 
     def __enter__(self) -> Self:
+        self._cleanup.enter_context(limit_threads(1))
+        self._cleanup.callback(self.cluster.close)
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        with ExitStack() as stack:
-            stack.callback(self.cluster.close)
+        with self._cleanup as stack:
             if failure:
                 stack.enter_context(suppress(OSError))
             self.flush_boards()
@@ -106,9 +109,9 @@ class Run(StoredRun):
         """Each task's `wall_seconds`, `cpu_seconds` and `node`, among other things."""
         return self.journal.stages[stage].tasks
 
-    def start_workers(self, *modules: str) -> None:
-        """Starts Ray in the background, if it is not up, and has its workers import `modules`."""
-        self.cluster.start(modules)
+    def start_workers(self, *modules: str, count: int = 1) -> None:
+        """Has up to `count` workers start and import `modules` in the background."""
+        self.cluster.warm_up(modules, count)
 
     def train(
         self, stage: str, tasks: Iterable[Task], *, fingerprint: str = ""

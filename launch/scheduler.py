@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # In a row, with no new checkpoint in between.
 MAX_ATTEMPTS = 3
 _SECONDS_BETWEEN_SAVES = 1.0
+_SECONDS_TO_REPLACE_A_NODE = 300
 
 
 @dataclass
@@ -70,7 +71,7 @@ class _Scheduler:
 
         flushed = time.monotonic()
         while self._queue or self._streams:
-            while self._queue and self._run.cluster.has_room(len(self._streams)):
+            while self._queue and self._run.cluster.has_room(self._submitted()):
                 self._submit(self._queue.popleft())
             ready, _ = ray.wait(list(self._streams), timeout=_SECONDS_BETWEEN_SAVES)
             for stream in ready:
@@ -79,6 +80,11 @@ class _Scheduler:
                 self._run.flush_boards()
                 self._run.save_progress()
                 flushed = time.monotonic()
+                if not any(work.record.state == "running" for work in self._streams.values()):
+                    self._run.cluster.require(self._submitted(), _SECONDS_TO_REPLACE_A_NODE)
+
+    def _submitted(self) -> list[Task]:
+        return [work.task for work in self._streams.values()]
 
     def close(self) -> None:
         self._progress.close()
@@ -94,6 +100,8 @@ class _Scheduler:
         self._board(work).forget_after(work.checkpoint_step)
         if checkpoint:
             say(f"[{self._stage}] {work.task.name} carries on from step {work.checkpoint_step:,}")
+        else:
+            work.record.wall_seconds = work.record.cpu_seconds = 0.0
         work.record.step = max(work.checkpoint_step, 0)
         arguments = cloudpickle.dumps(work.task), checkpoint, work.files.origin
         self._streams[self._run.cluster.submit(work.task, *arguments)] = work

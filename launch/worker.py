@@ -1,7 +1,7 @@
 """What runs in a Ray worker: one task at a time, reporting back to the driver."""
 
+import gc
 import importlib
-import sys
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,10 +10,10 @@ from typing import Any
 
 import ray
 from ray import cloudpickle
-from threadpoolctl import threadpool_limits
 
-from ..trainers.task import Task
+from ..trainers.task import Snapshot, Task
 from .checkpoints import pack, unpack
+from .threads import limit_threads
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Failed:
 def import_modules(modules: Sequence[str]) -> None:
     for module in modules:
         importlib.import_module(module)
+    # The collector would otherwise walk these million lasting objects again and again.
+    gc.freeze()
 
 
 def run_task(
@@ -52,28 +54,25 @@ def run_task(
     try:
         # Unpickled here, so that a module that a node lacks is reported as any failure is.
         task: Task = cloudpickle.loads(pickled_task)
-        _limit_threads(task.cpus)
         yield Started(ray.util.get_node_ip_address())
-        wall, cpu = time.perf_counter(), time.process_time()
-        for update in task.train(unpack(checkpoint)[0] if checkpoint else None):
-            last_wall, last_cpu = wall, cpu
-            wall, cpu = time.perf_counter(), time.process_time()
-            yield Report(
-                int(update.step),
-                int(update.total),
-                {name: float(value) for name, value in update.scalars.items()},
-                dict(update.texts),
-                pack(update.checkpoint, origin) if update.checkpoint else None,
-                pack(update.result, origin) if update.result else None,
-                wall - last_wall,
-                cpu - last_cpu,
-            )
+        with limit_threads(task.cpus):
+            yield from _reports(task, unpack(checkpoint)[0] if checkpoint else None, origin)
     except Exception as error:
         yield Failed(f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
-def _limit_threads(count: int) -> None:
-    """The number of threads changes how sums round, so it must not depend on the node."""
-    threadpool_limits(count)
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(count)
+def _reports(task: Task, start: Snapshot | None, origin: Mapping[str, Any]) -> Iterator[Report]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    for update in task.train(start):
+        last_wall, last_cpu = wall, cpu
+        wall, cpu = time.perf_counter(), time.process_time()
+        yield Report(
+            int(update.step),
+            int(update.total),
+            {name: float(value) for name, value in update.scalars.items()},
+            dict(update.texts),
+            pack(update.checkpoint, origin) if update.checkpoint else None,
+            pack(update.result, origin) if update.result else None,
+            wall - last_wall,
+            cpu - last_cpu,
+        )

@@ -2,19 +2,43 @@
 
 import argparse
 
-from ..options import INPUT_OPTIONS, Subparsers, add_run_argument, add_set_option, given_inputs
+from ..options import (
+    INPUT_OPTIONS,
+    Subparsers,
+    add_cpus_option,
+    add_run_argument,
+    add_set_option,
+    given_inputs,
+)
 
 
 def register(subparsers: Subparsers) -> None:
     resume = subparsers.add_parser("resume", help="finish an interrupted run, or extend one")
     add_run_argument(resume)
     add_set_option(resume)
+    add_cpus_option(resume)
     for name in INPUT_OPTIONS:
         resume.add_argument(f"--{name}", metavar="PATH", help=f"the run's --{name}, if it moved")
     resume.set_defaults(handler=_resume)
+
+    status = subparsers.add_parser("status", help="show a run's stages, and whether it is alive")
+    add_run_argument(status)
+    status.add_argument("--json", action="store_true", help="print one JSON object")
+    status.set_defaults(handler=_status)
 
 
 def _resume(arguments: argparse.Namespace) -> None:
     from ..job import resume
 
-    resume(arguments.run, overrides=arguments.overrides, inputs=given_inputs(arguments))
+    inputs = given_inputs(arguments)
+    resume(arguments.run, overrides=arguments.overrides, inputs=inputs, cpus=arguments.cpus)
+
+
+def _status(arguments: argparse.Namespace) -> None:
+    import json
+
+    from ...configs.storage import open_run
+    from ..status import format_status, read_status
+
+    status = read_status(open_run(arguments.run))
+    print(json.dumps(status, indent=2) if arguments.json else format_status(status))
