@@ -1,0 +1,135 @@
+"""What an agent can do. An action is a set of acts, one bit for each."""
+
+import numpy as np
+
+from .codes import (
+    BOOK,
+    CONFIRM,
+    INFORM,
+    NO_DOMAIN,
+    NO_ROW,
+    NO_SLOT,
+    NOBOOK,
+    NONE,
+    NOOFFER,
+    RECOMMEND,
+    REF_SLOT,
+    REQMORE,
+    REQUEST,
+    Utterance,
+    has,
+    say,
+)
+from .database import Schema, cell
+from .kernel import kernel
+from .tracker import Belief, stated
+
+# The bits for the domain as a whole come first, then three for each slot.
+DOMAIN_ACTIONS = ("recommend", "nooffer", "book", "reqmore")
+SLOT_ACTIONS = ("request", "inform", "confirm")
+_RECOMMEND, _NOOFFER, _BOOK, _REQMORE = range(4)
+_REQUEST, _INFORM, _CONFIRM = range(3)
+_SHARED, _EACH = len(DOMAIN_ACTIONS), len(SLOT_ACTIONS)
+
+
+def action_count(slots: int) -> int:
+    return _SHARED + _EACH * slots
+
+
+@kernel
+def _can_book(schema: Schema, belief: Belief) -> bool:
+    # Carried values alone never make a booking.
+    if belief.row == NO_ROW or belief.guesses or not belief.mentioned_booking:
+        return False
+    return schema.booking & ~stated(schema, belief) == 0
+
+
+@kernel
+def _tellable(schema: Schema, belief: Belief) -> int:
+    return 0 if belief.row == NO_ROW else schema.requestable | belief.requested
+
+
+@kernel
+def write_mask(schema: Schema, belief: Belief, out: np.ndarray, start: int) -> None:
+    """Forbid only what cannot be said, because nobody has the value that it needs."""
+    out[start + _RECOMMEND] = belief.row != NO_ROW and schema.entity_slot >= 0
+    out[start + _NOOFFER] = True
+    out[start + _BOOK] = _can_book(schema, belief)
+    out[start + _REQMORE] = True
+    tellable, known = _tellable(schema, belief), stated(schema, belief)
+    for slot in range(schema.slots):
+        at = start + _SHARED + _EACH * slot
+        out[at + _REQUEST] = has(schema.searchable | schema.booking, slot)
+        out[at + _INFORM] = has(tellable, slot)
+        out[at + _CONFIRM] = has(known, slot)
+
+
+@kernel
+def _book(schema: Schema, belief: Belief, available: bool, reply: Utterance) -> None:
+    if not available:
+        belief.refused = True
+        say(reply, NOBOOK, schema.domain, NO_SLOT, NONE)
+        return
+    belief.booked = True
+    say(reply, BOOK, schema.domain, NO_SLOT, NONE)
+    say(reply, INFORM, schema.domain, REF_SLOT, belief.row)
+    for slot in range(schema.slots):
+        if has(schema.booking, slot):
+            say(reply, INFORM, schema.domain, slot, belief.value[slot])
+
+
+@kernel
+def express(
+    schema: Schema,
+    table: np.ndarray,
+    belief: Belief,
+    action: np.ndarray,
+    available: bool,
+    reply: Utterance,
+) -> None:
+    """Add an action's acts to `reply`, skipping masked bits. `available` decides a booking."""
+    domain, row, name = schema.domain, belief.row, schema.entity_slot
+    tellable, known = _tellable(schema, belief), stated(schema, belief)
+    if action[_NOOFFER]:
+        belief.said_no_offer = True
+        say(reply, NOOFFER, domain, NO_SLOT, NONE)
+    if action[_RECOMMEND] and row != NO_ROW and name >= 0:
+        belief.told[name] = cell(schema, table, row, name)
+        say(reply, RECOMMEND, domain, name, belief.told[name])
+    for slot in range(schema.slots):
+        if action[_SHARED + _EACH * slot + _INFORM] and has(tellable, slot):
+            belief.told[slot] = cell(schema, table, row, slot)
+            say(reply, INFORM, domain, slot, belief.told[slot])
+    if action[_BOOK] and _can_book(schema, belief):
+        _book(schema, belief, available, reply)
+    for slot in range(schema.slots):
+        if action[_SHARED + _EACH * slot + _CONFIRM] and has(known, slot):
+            belief.confirming |= 1 << slot
+            say(reply, CONFIRM, domain, slot, belief.value[slot])
+    for slot in range(schema.slots):
+        askable = has(schema.searchable | schema.booking, slot)
+        if action[_SHARED + _EACH * slot + _REQUEST] and askable:
+            belief.questioned |= 1 << slot
+            say(reply, REQUEST, domain, slot, NONE)
+    if action[_REQMORE]:
+        say(reply, REQMORE, NO_DOMAIN, NO_SLOT, NONE)
+
+
+@kernel
+def choose_acts(schema: Schema, reply: Utterance, action: np.ndarray) -> None:
+    """Set the bits of `action` that come nearest to saying `reply` in this domain."""
+    for index in range(reply.count):
+        act = reply.acts[index]
+        at = _SHARED + _EACH * act.slot
+        if act.intent == REQMORE:
+            action[_REQMORE] = 1
+        elif act.domain != schema.domain:
+            continue
+        elif act.intent == NOOFFER:
+            action[_NOOFFER] = 1
+        elif act.intent in (BOOK, NOBOOK):
+            action[_BOOK] = 1
+        elif act.slot >= 0 and act.intent == REQUEST:
+            action[at + _REQUEST] = 1
+        elif act.slot >= 0 and act.intent in (INFORM, RECOMMEND):
+            action[_RECOMMEND if act.slot == schema.entity_slot else at + _INFORM] = 1

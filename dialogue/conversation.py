@@ -1,0 +1,172 @@
+"""One conversation with a deployed assistant, on the kernels that it was trained with."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from ..configs.errors import InputError
+from . import codes
+from .actions import DOMAIN_ACTIONS
+from .acts import GENERAL, Act
+from .codec import Codec
+from .codes import Utterance
+from .controller import Floor, answer, route
+from .features import feature_count, observation_size, observe
+from .kernel import kernel
+from .policies import Policy
+from .sharing import MAX_HISTORY
+from .tracker import Belief
+from .values import normalise_value
+from .world import World
+
+# (domain, entity, details) -> whether the booking went through
+Backend = Callable[[str, dict[str, str], dict[str, str]], bool]
+
+MAX_USER_ACTS = 64
+MAX_VALUE_LENGTH = 1000
+_USER_INTENTS = ("inform", "request", "book", "nobook", "affirm", "deny")
+_BOOK = DOMAIN_ACTIONS.index("book")
+
+
+class Conversation:
+    def __init__(
+        self,
+        world: World,
+        links: np.ndarray,
+        policy: Policy,
+        sharing: int,
+        backend: Backend | None = None,
+    ) -> None:
+        self._world, self._links, self._policy, self._backend = world, links, policy, backend
+        self._codec = Codec(world)
+        self._floors = Floor.zeros(1)
+        self._floors["mode"] = sharing
+        self._beliefs = Belief.zeros(len(world.domains))
+        self._utterances = Utterance.zeros(1)
+        self._observations = np.zeros((MAX_HISTORY, observation_size(world.most_slots)), np.float32)
+
+    def respond(self, said: Iterable[Sequence[str]]) -> list[Act]:
+        """The system's acts in reply to the user's. A bad act is refused before any is heard."""
+        acts = [self._checked(act) for act in said]
+        if len(acts) > MAX_USER_ACTS:
+            raise InputError(f"a turn of {len(acts)} acts is over the limit of {MAX_USER_ACTS}")
+        if all(act.domain == GENERAL for act in acts):
+            ends = any(act.intent == "bye" for act in acts)
+            if ends or self.domain is None:
+                return [Act("bye" if ends else "reqmore", GENERAL)]
+        world, floor = self._world, self._floors[0]
+        state = world.schemas, world.table, self._floors, self._beliefs, self._utterances
+        self._codec.write(acts, self._utterances[0])
+        _hear(*state, self._links, world.most_slots, self._observations)
+        domains = floor.waiting[: floor.waiting_count]
+        reply: list[Act] = []
+        for place, action in enumerate(self._policy(domains, self._observations[: len(domains)])):
+            books = (
+                action[_BOOK] and self._observations[place, feature_count(world.most_slots) + _BOOK]
+            )
+            _answer(*state, action, not books or self._reserve(domains[place]))
+            reply += self._codec.read(self._utterances[0])
+        return list(dict.fromkeys(reply))
+
+    @property
+    def domain(self) -> str | None:
+        """The domain being talked about."""
+        history = self._floors[0].history
+        return (
+            self._world.domains[history.domains[history.count - 1]].name if history.count else None
+        )
+
+    @property
+    def state(self) -> dict[str, dict[str, str]]:
+        """What the user wants, by domain and slot. Guesses that await their turn are left out."""
+        return self._values(lambda belief: ~belief.guesses)
+
+    @property
+    def carried(self) -> dict[str, dict[str, str]]:
+        """The values that came from an earlier domain, accepted or not yet."""
+        return self._values(lambda belief: belief.carried)
+
+    def entity(self, domain: str) -> dict[str, str] | None:
+        """The row that the system has in mind for a domain."""
+        number = self._world.domain_numbers[domain]
+        belief, table = self._beliefs[number], self._world.domains[number].table
+        if belief.turns == 0 or belief.row == codes.NO_ROW:
+            return None
+        return {slot: column[belief.row] for slot, column in table.items()}
+
+    def _values(self, shown: Callable[[Belief], int]) -> dict[str, dict[str, str]]:
+        found = {}
+        for number in np.flatnonzero(self._beliefs["turns"]):
+            domain, belief = self._world.domains[number], self._beliefs[number]
+            slots, values = int(shown(belief)), belief.value.tolist()
+            found[domain.name] = {
+                slot.name: self._world.word(values[index], self._codec.strangers)
+                for index, slot in enumerate(domain.slots)
+                if values[index] and slots >> index & 1
+            }
+        return {domain: values for domain, values in found.items() if values}
+
+    def _reserve(self, number: int) -> bool:
+        # Reading a booking back must not make it again.
+        if self._backend is None or self._beliefs[number].booked:
+            return True
+        domain = self._world.domains[number]
+        wanted = self.state[domain.name]
+        details = {s.name: wanted[s.name] for s in domain.slots if s.booking}
+        return bool(self._backend(domain.name, self.entity(domain.name) or {}, details))
+
+    def _checked(self, fields: Sequence[str]) -> Act:
+        if isinstance(fields, str) or not 2 <= len(fields) <= 4:
+            raise InputError(f"{fields!r} is no act; write (intent, domain, slot, value)")
+        act = Act(*(str(field).strip().lower() for field in fields))
+        if act.domain == GENERAL:
+            return act
+        number = self._world.domain_numbers.get(act.domain)
+        slots = [] if number is None else [*self._world.slot_numbers[number], "ref"]
+        for kind, value, known in (
+            ("intent", act.intent, _USER_INTENTS),
+            ("domain", act.domain, self._world.domain_numbers),
+            ("slot", act.slot or "ref", slots),
+        ):
+            if value not in known:
+                raise InputError(f"{tuple(act)}: no {kind} {value!r}, only {', '.join(known)}")
+        if len(act.value) > MAX_VALUE_LENGTH:
+            raise InputError(f"{act[:3]}: the value is over {MAX_VALUE_LENGTH} characters")
+        if number is None or act.slot in ("", "ref") or not act.value:
+            return act
+        value = act.value
+        if not self._codec.reference(value):
+            value = normalise_value(self._world.domains[number], act.slot, value)
+        return act._replace(value=value)
+
+
+@kernel
+def _hear(
+    schemas: np.ndarray,
+    table: np.ndarray,
+    floors: np.ndarray,
+    beliefs: np.ndarray,
+    utterances: np.ndarray,
+    links: np.ndarray,
+    slots: int,
+    observations: np.ndarray,
+) -> None:
+    floor = floors[0]
+    route(schemas, table, links, floor, beliefs, utterances[0])
+    for place in range(floor.waiting_count):
+        domain = floor.waiting[place]
+        observe(schemas[domain], table, beliefs[domain], slots, observations[place])
+
+
+@kernel
+def _answer(
+    schemas: np.ndarray,
+    table: np.ndarray,
+    floors: np.ndarray,
+    beliefs: np.ndarray,
+    utterances: np.ndarray,
+    action: np.ndarray,
+    available: bool,
+) -> None:
+    utterances[0].count = 0
+    answer(schemas, table, floors[0], beliefs, action, available, utterances[0])

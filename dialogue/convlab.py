@@ -1,0 +1,61 @@
+"""A trained assistant in the shape that ConvLab-3 expects of a system agent."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .acts import GENERAL, Act
+from .assistant import Assistant
+from .parts import PolicyName
+
+
+class ConvLabAgent:
+    """Translates, and decides nothing.
+
+    ConvLab's users cannot answer a confirmation, so only explicit references are resolved.
+    """
+
+    def __init__(self, run: str | os.PathLike[str], policy: PolicyName = "dcda") -> None:
+        self.name = "sys"
+        self._assistant = Assistant.load(run, policy=policy, sharing="references")
+        self._domains = {domain.name: domain for domain in self._assistant.domains}
+        self.init_session()
+
+    @property
+    def dst(self) -> "ConvLabAgent":
+        """ConvLab's sessions look for the state under `dst`."""
+        return self
+
+    def init_session(self, **_: Any) -> None:
+        self._assistant.forget()
+        self.output_action: list[list[str]] = []
+        self.state: dict[str, Any] = {"belief_state": self._belief_state(), "terminated": False}
+
+    def response(self, acts: Iterable[Sequence[str]], **_: Any) -> list[list[str]]:
+        reply = self._assistant.respond(filter(None, map(self._translated, acts)))
+        self.state["belief_state"] = self._belief_state()
+        self.output_action = [list(act) for act in reply]
+        return self.output_action
+
+    def _translated(self, fields: Sequence[str]) -> Act | None:
+        act = Act(*(str(field).lower() for field in fields))
+        domain = self._domains.get(act.domain)
+        if domain is None:
+            return act if act.domain == GENERAL else None
+        if act.slot == "notbook":
+            return Act("nobook", act.domain)
+        # Such as "none", which opens a domain, and "choice".
+        if act.slot != "ref" and domain.slot(act.slot) is None:
+            return Act("inform", act.domain)
+        return act
+
+    def _belief_state(self) -> dict[str, dict[str, str]]:
+        state = self._assistant.conversation().state
+        return {
+            name: {
+                slot.name: state.get(name, {}).get(slot.name, "")
+                for slot in domain.slots
+                if slot.searchable or slot.booking
+            }
+            for name, domain in self._domains.items()
+        }
