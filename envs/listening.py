@@ -1,0 +1,128 @@
+"""How the system's acts reorder the user's agenda."""
+
+import numpy as np
+
+from ..dialogue.codes import (
+    BOOK,
+    CONFIRM,
+    INFORM,
+    NO_SLOT,
+    NOBOOK,
+    NONE,
+    NOOFFER,
+    RECOMMEND,
+    REQUEST,
+    Utterance,
+    has,
+)
+from ..dialogue.database import Schema, meets
+from ..dialogue.kernel import kernel
+from .agenda import push, remove, shuffle_top
+from .chance import happens
+from .goals import CodedGoal
+from .user import IGNORES_QUESTION, User, wanted, wish_for
+
+
+@kernel
+def _reply_with(schema: Schema, goal: CodedGoal, user: User, index: int, slot: int) -> None:
+    """Queue the user's value for a slot: "dontcare", or "no booking", if the goal has none."""
+    intent = INFORM
+    if has(schema.booking, slot) and not goal.wishes[index].wants_booking:
+        intent, slot = NOBOOK, NO_SLOT
+    agenda = user.agenda
+    is_queued = False
+    for place in range(max(0, agenda.size - user.replies), agenda.size):
+        item = agenda.items[place]
+        is_queued |= item.intent == intent and item.wish == index and item.slot == slot
+    push(agenda, intent, index, slot)
+    user.replies += not is_queued
+
+
+@kernel
+def _fall_back(schema: Schema, goal: CodedGoal, user: User, index: int, slots: int) -> None:
+    """After a no-offer or a refused booking: take the second choice, or give up."""
+    progress = user.progress[index]
+    changed = progress.first_choices & slots
+    # While a change of mind is still unsaid, the system is right about the old values.
+    changed |= progress.unsaid & progress.said_before & slots
+    user.hung_up |= changed == 0
+    progress.first_choices &= ~slots
+    progress.unsaid |= changed
+    progress.said_before |= changed
+    for slot in range(schema.slots):
+        if has(changed, slot):
+            _reply_with(schema, goal, user, index, slot)
+
+
+@kernel
+def _hear_fact(
+    schema: Schema, goal: CodedGoal, user: User, index: int, slot: int, value: int
+) -> None:
+    progress = user.progress[index]
+    want = wanted(goal, user, index, slot)
+    if want != NONE and not meets(schema, slot, value, want):
+        progress.unsaid |= 1 << slot
+        progress.booked &= not has(schema.booking, slot)
+        _reply_with(schema, goal, user, index, slot)
+    elif slot == schema.entity_slot:
+        progress.name = value
+    # Until every constraint is out, the user heeds only the answers to its own questions.
+    if has(progress.asked_for, slot) or not progress.unsaid & schema.searchable:
+        progress.open_requests &= ~(1 << slot)
+        remove(user.agenda, REQUEST, index, slot)
+
+
+@kernel
+def _answer_confirmations(
+    schemas: np.ndarray, goal: CodedGoal, user: User, reply: Utterance, wrong_ones: bool
+) -> None:
+    for place in range(reply.count):
+        act = reply.acts[place]
+        index = wish_for(goal, act.domain) if act.intent == CONFIRM else -1
+        if index < goal.start:
+            continue
+        schema, progress = schemas[act.domain], user.progress[index]
+        want = wanted(goal, user, index, act.slot)
+        if act.value == want and not wrong_ones:
+            progress.unsaid &= ~(1 << act.slot)
+            progress.said_before |= 1 << act.slot
+            remove(user.agenda, INFORM, index, act.slot)
+            user.agrees_in = index
+        elif act.value != want and wrong_ones:
+            no_booking = want == NONE and has(schema.booking, act.slot)
+            if not (no_booking and happens(user.chance, IGNORES_QUESTION)):
+                _reply_with(schema, goal, user, index, act.slot)
+                user.objections += 1
+
+
+@kernel
+def listen(schemas: np.ndarray, goal: CodedGoal, user: User, reply: Utterance) -> None:
+    user.replies = user.objections = 0
+    user.agrees_in = -1
+    for index in range(goal.start, goal.count):
+        progress = user.progress[index]
+        progress.awaited, progress.awaits_booking, progress.may_change_entity = 0, False, False
+    _answer_confirmations(schemas, goal, user, reply, False)
+    # Facts first: they take items off the agenda, which must not disturb the replies on top.
+    for facts in (True, False):
+        for place in range(reply.count):
+            act = reply.acts[place]
+            index = wish_for(goal, act.domain)
+            is_fact = act.intent in (INFORM, RECOMMEND, BOOK)
+            if index < goal.start or is_fact != facts:
+                continue
+            schema, wish = schemas[act.domain], goal.wishes[index]
+            if act.intent == BOOK:
+                user.progress[index].booked = True
+            elif is_fact and act.slot >= 0:
+                _hear_fact(schema, goal, user, index, act.slot, act.value)
+            elif act.intent == NOOFFER:
+                _fall_back(schema, goal, user, index, schema.searchable)
+            elif act.intent == NOBOOK:
+                _fall_back(schema, goal, user, index, schema.booking)
+            elif act.intent == REQUEST:
+                own_question = has(wish.requests, act.slot)
+                if not own_question and not happens(user.chance, IGNORES_QUESTION):
+                    _reply_with(schema, goal, user, index, act.slot)
+    shuffle_top(user.agenda, user.replies, user.chance)
+    _answer_confirmations(schemas, goal, user, reply, True)

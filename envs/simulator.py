@@ -1,0 +1,101 @@
+"""The batched simulator. The Gymnasium environments, training and scoring all step this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from ..configs.settings import Settings
+from ..dialogue.actions import action_count
+from ..dialogue.features import observation_size
+from ..dialogue.tracker import Belief
+from ..dialogue.world import World
+from .goals import AS_WRITTEN, Bank
+from .session import Rules, Session, Stage, step_sessions
+from .user import UserSettings
+
+
+class RewardSettings(Settings):
+    success_reward: float = Field(default=40, ge=0)
+    failure_cost: float = Field(default=20, ge=0)
+    exchange_cost: float = Field(default=1, gt=0)
+    # For each requestable slot told that the user does not want.
+    unasked_cost: float = Field(default=1, ge=0)
+    act_cost: float = Field(default=0.03, ge=0)
+    silence_cost: float = Field(default=0.3, ge=0)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Who talks about what."""
+
+    world: World
+    # The words in `bank` that no table has.
+    strangers: list[str]
+    links: np.ndarray
+    bank: Bank
+    goal_part: int
+    sharing: int
+    # How many slots observations and actions have room for.
+    slots: int
+    user: UserSettings
+    reward: RewardSettings
+    # The one domain that is played, if it is not all of them.
+    domain: str | None = None
+
+    def __deepcopy__(self, memo: object) -> "Scenario":
+        # RLlib copies its configuration many times, and the tables may be large.
+        return self
+
+
+class Simulator:
+    """`size` dialogues in step. Its arrays are overwritten by every call.
+
+    A step is one agent's decision: a user's turn that touches two domains takes two steps.
+    """
+
+    def __init__(self, scenario: Scenario, size: int, restarts: bool) -> None:
+        self.scenario = scenario
+        rules = Rules.zeros(1)
+        for name, value in {**dict(scenario.user), **dict(scenario.reward)}.items():
+            rules[name] = value
+        rules["sharing"], rules["goal_part"] = scenario.sharing, scenario.goal_part
+        rules["in_order"] = scenario.goal_part == AS_WRITTEN
+        rules["slots"], rules["restarts"] = scenario.slots, restarts
+        world = scenario.world
+        self._stage = Stage(world.schemas, world.table, scenario.links, rules)
+        self.sessions = Session.zeros(size)
+        self.outcomes = self.sessions["outcome"]
+        self.beliefs = Belief.zeros(size, len(world.domains) + 1)
+        self.observations = np.zeros((size, observation_size(scenario.slots)), np.float32)
+        self.domains = np.zeros(size, np.int64)
+        self.rewards = np.zeros(size, np.float32)
+        self.ended = np.zeros(size, bool)
+        self._actions = self.blank_actions()
+
+    def blank_actions(self) -> np.ndarray:
+        return np.zeros((len(self.sessions), action_count(self.scenario.slots)), np.int8)
+
+    def start(self, seeds: np.ndarray | int | None, episodes: np.ndarray | int = 0) -> None:
+        """Begin new dialogues. With no seeds, each session goes on to its next episode."""
+        if seeds is not None:
+            self.sessions["seed"], self.sessions["episode"] = seeds, episodes
+        self._advance(starting=True)
+
+    def step(self, actions: np.ndarray) -> None:
+        self._actions[:] = actions
+        self._advance(starting=False)
+
+    def _advance(self, starting: bool) -> None:
+        step_sessions(
+            self._stage,
+            self.scenario.bank,
+            self.sessions,
+            self.beliefs,
+            self._actions,
+            starting,
+            self.observations,
+            self.domains,
+            self.rewards,
+            self.ended,
+        )

@@ -1,0 +1,121 @@
+"""The simulated user's state and habits. `listening.py` and `speaking.py` are its two halves."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from ..configs.settings import Settings
+from ..dialogue.codes import FIRST_REFERENCE, NONE, is_reference
+from ..dialogue.database import Schema, constrained
+from ..dialogue.kernel import Record, kernel
+from .agenda import Agenda
+from .chance import Chance, happens
+from .goals import MAX_WISHES, CodedGoal, Wish
+
+# How often users do each thing. Only the first three last for a whole dialogue.
+EAGER = 0.3  # goes on to the next topic without waiting for a reply
+TERSE = 0.5  # says nothing beyond the answers, when asked something
+THOROUGH = 0.6  # says all requests, or all booking details, at once if there is room
+OPENS_WITHOUT_SLOT = 0.3
+ASKS_EARLY = 0.15  # before the last constraint, so that the answer may go stale
+COMES_BACK = 0.08  # leaves a request until the other domains are done
+MOVES_ON_AT_ONCE = 0.4  # an eager user opens the next domain in the same turn
+BOOKS_BEFORE_ASKING = 0.3
+ASKS_TO_BOOK_FIRST = 0.2  # says "book it" before any detail
+IGNORES_QUESTION = 0.1
+REFERS_TO_VALUE = 0.3
+REFERS_TO_PLACE = 0.6
+
+
+class UserSettings(Settings):
+    acts_per_turn: int = Field(default=4, ge=1, le=16)
+    # Both speakers' turns count.
+    max_turns: int = Field(default=40, ge=4, le=400, multiple_of=2)
+    # The share of the user's acts that reach the system changed, or not at all.
+    noise: float = Field(default=0.0, ge=0, le=1)
+
+
+class Progress(Record):
+    """How far the user has got with one wish. Plural fields are masks of slots."""
+
+    started: bool
+    books_first: bool
+    # The slots for which the user still wants the first choice.
+    first_choices: int
+    unsaid: int
+    said_before: int
+    open_requests: int
+    asked_for: int
+    deferred: int
+    # Said in this turn, so not to be said again before the system has replied.
+    awaited: int
+    awaits_booking: bool
+    may_change_entity: bool
+    booked: bool
+    name: int
+
+
+class User(Record):
+    chance: Chance
+    eager: bool
+    terse: bool
+    thorough: bool
+    # How many items on top of the agenda respond to the system, and how many of those object.
+    replies: int
+    objections: int
+    # The wish whose confirmations were right, or -1.
+    agrees_in: int
+    hung_up: bool
+    progress: Annotated[np.ndarray, Progress, MAX_WISHES]
+    agenda: Agenda
+
+
+@kernel
+def start_user(schemas: np.ndarray, goal: CodedGoal, user: User) -> None:
+    user.eager = happens(user.chance, EAGER)
+    user.terse = happens(user.chance, TERSE)
+    user.thorough = happens(user.chance, THOROUGH)
+    user.replies = user.objections = user.agenda.size = 0
+    user.agrees_in, user.hung_up = -1, False
+    for index in range(goal.count):
+        wish, progress = goal.wishes[index], user.progress[index]
+        schema = schemas[wish.domain]
+        progress.started = progress.booked = False
+        progress.awaits_booking = progress.may_change_entity = False
+        progress.books_first = happens(user.chance, BOOKS_BEFORE_ASKING)
+        progress.first_choices = 0
+        for slot in range(schema.slots):
+            if wish.first[slot] != wish.final[slot]:
+                progress.first_choices |= 1 << slot
+        progress.unsaid = constrained(schema, wish.first)
+        progress.open_requests = wish.requests
+        progress.said_before = progress.asked_for = progress.deferred = progress.awaited = 0
+        progress.name = wish.final[schema.entity_slot] if schema.entity_slot >= 0 else NONE
+
+
+@kernel
+def wish_for(goal: CodedGoal, domain: int) -> int:
+    for index in range(goal.count):
+        if goal.wishes[index].domain == domain:
+            return index
+    return -1
+
+
+@kernel
+def current_choice(wish: Wish, progress: Progress, slot: int) -> int:
+    return wish.first[slot] if (progress.first_choices >> slot) & 1 else wish.final[slot]
+
+
+@kernel
+def wanted(goal: CodedGoal, user: User, index: int, slot: int) -> int:
+    """The value that the user wants now, with a place given by its name."""
+    value = current_choice(goal.wishes[index], user.progress[index], slot)
+    if is_reference(value):
+        return user.progress[wish_for(goal, value - FIRST_REFERENCE)].name
+    return value
+
+
+@kernel
+def needs_name(schema: Schema, progress: Progress) -> bool:
+    return schema.entity_slot >= 0 and progress.name == NONE
