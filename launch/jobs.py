@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # Kind -> "module:name" of its `Job`, such as "dcda.launch.nlu_job:JOB".
 JOBS: dict[str, str] = {
+    "dialogue": "dcda.launch.dialogue.job:JOB",
     "nlu": "dcda.launch.nlu_job:JOB",
 }
 

@@ -1,0 +1,68 @@
+"""`dcda train`, `evaluate` and `add-domain`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from ..options import Subparsers, add_job_options, add_run_argument, add_set_option, start_job
+
+
+def register(subparsers: Subparsers) -> None:
+    train = subparsers.add_parser("train", help="train one agent for each domain, and join them")
+    train.add_argument(
+        "--data",
+        metavar="PATH|multiwoz",
+        help="a corpus or a folder of domain specs; `multiwoz` downloads it "
+        "(default: the built-in town)",
+    )
+    add_job_options(train)
+    train.set_defaults(handler=_train)
+
+    evaluate = subparsers.add_parser("evaluate", help="score a run against simulated users")
+    add_run_argument(evaluate)
+    evaluate.add_argument("--dialogues", type=int, metavar="N", help="default: as the run did")
+    evaluate.add_argument(
+        "--goals",
+        choices=["random", "shared", "test"],
+        default="random",
+        help="new goals, only those that share a value, or the corpus's test goals",
+    )
+    evaluate.add_argument(
+        "--policy", choices=["dcda", "central", "imitation", "rule", "random"], default="dcda"
+    )
+    evaluate.add_argument("--no-sharing", action="store_true", help="turn S2M off")
+    evaluate.add_argument("--seed", type=int, metavar="N", help="default: the run's")
+    add_set_option(evaluate)
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    evaluate.add_argument(
+        "--transcripts", type=Path, metavar="FILE", help="write the dialogues as JSON Lines"
+    )
+    evaluate.set_defaults(handler=_evaluate)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    start_job("dialogue", arguments)
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    from ...configs.storage import open_run
+    from ...envs.evaluation import summarise
+    from ..dialogue.evaluate import Trial, evaluate
+    from ..dialogue.scoring import print_table
+
+    seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
+    trial = Trial(
+        arguments.policy,
+        arguments.goals,
+        not arguments.no_sharing,
+        arguments.dialogues,
+        [*arguments.overrides, *seed],
+        keeps_transcripts=arguments.transcripts is not None,
+    )
+    figures = summarise(evaluate(open_run(arguments.run, "dialogue"), trial).outcomes)
+    if arguments.json:
+        print(json.dumps(figures))
+    else:
+        print_table(
+            {trial.policy: figures}, f"{figures['dialogues']:,} dialogues, {trial.goals} goals"
+        )

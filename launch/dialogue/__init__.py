@@ -1,0 +1,1 @@
+"""The dialogue job, and what builds on its runs."""

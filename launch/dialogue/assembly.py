@@ -1,0 +1,72 @@
+"""Writing the assistant, and what scoring it needs, into the run folder; and reading that back."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import numpy as np
+
+from ...configs.storage import StoredRun
+from ...dialogue import parts
+from ...dialogue.corpus import Dataset
+from ...dialogue.domain import Domain
+from ...dialogue.parts import Index, Parts
+from ...dialogue.serialise import domain_to_json, goals_from_json, goals_to_json
+from ...dialogue.sharing import SharedPair
+from ...dialogue.similarity import Similarity
+from ...envs.bank import Goals
+from ...envs.scenarios import Arena, learning_dialogues
+from ...trainers.task import Snapshot
+from ..run import Run
+from .settings import DialogueSettings
+
+LEARNT_GOALS, TEST_GOALS = "goals/learnt.json", "goals/test.json"
+DATA_SUMMARY = "goals/source.json"
+SLOTS = "assistant/slots.safetensors"
+
+
+def assemble(
+    run: Run,
+    dataset: Dataset,
+    similarity: Similarity,
+    embeddings: np.ndarray,
+    pairs: Sequence[SharedPair],
+    agents: Mapping[str, Snapshot],
+    central: Snapshot | None,
+) -> None:
+    names = [domain.name for domain in dataset.domains]
+    for domain in dataset.domains:
+        store_agent(run, domain, agents[domain.name])
+    if central:
+        run.write_snapshot(
+            parts.CENTRAL, Snapshot(central.tensors, central.facts | {"domains": names})
+        )
+    matrices = {"similarity": similarity.observed, "evidence": similarity.evidence}
+    run.write_snapshot(
+        SLOTS, Snapshot(matrices | {"embeddings": embeddings}, {"nodes": similarity.nodes})
+    )
+    learnt = [dialogue.goal for dialogue in learning_dialogues(dataset)]
+    test = [dialogue.goal for dialogue in dataset.dialogues if dialogue.split == "test"]
+    run.write_bytes(LEARNT_GOALS, goals_to_json(learnt))
+    run.write_bytes(TEST_GOALS, goals_to_json(test))
+    run.write_json(DATA_SUMMARY, {"name": dataset.name, "dialogues": len(learnt)})
+    # An extended run keeps the domains that were added to it.
+    earlier = parts.read_index(run).domains if run.exists(parts.INDEX) else []
+    write_index(run, Index(list(dict.fromkeys(names + earlier)), list(pairs)))
+
+
+def store_agent(run: Run, domain: Domain, agent: Snapshot) -> None:
+    run.write_bytes(parts.domain_file(domain.name), domain_to_json(domain))
+    run.write_snapshot(parts.agent_file(domain.name), agent)
+
+
+def write_index(run: Run, index: Index) -> None:
+    run.write_bytes(parts.INDEX, msgspec.json.format(msgspec.json.encode(index)))
+
+
+def read_arena(run: StoredRun, assistant: Parts, settings: DialogueSettings) -> Arena:
+    learnt, test = (
+        goals_from_json(run.read_bytes(name), f"{run.location}: {name}")
+        for name in (LEARNT_GOALS, TEST_GOALS)
+    )
+    goals = Goals(assistant.world, learnt, test)
+    return Arena(goals, assistant.pairs, settings.user, settings.reward)

@@ -1,0 +1,49 @@
+"""Scoring a finished run again, without Ray."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...configs.errors import InputError
+from ...configs.loading import flatten, override
+from ...configs.storage import StoredRun
+from ...dialogue.parts import Parts, PolicyName
+from ...dialogue.sharing import FULL, OFF
+from ...envs.bank import GoalSet
+from ...envs.evaluation import Evaluation, play
+from .assembly import read_arena
+from .settings import DialogueSettings
+
+# The other settings shaped the training, which is over.
+_APPLICABLE = ("seed", "user", "evaluation")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What `dcda evaluate` was asked for."""
+
+    policy: PolicyName = "dcda"
+    goals: GoalSet = "random"
+    sharing: bool = True
+    # None for the run's own number, or for each test goal once.
+    dialogues: int | None = None
+    overrides: Sequence[str] = ()
+    keeps_transcripts: bool = False
+
+
+def evaluate(run: StoredRun, trial: Trial) -> Evaluation:
+    count = [] if trial.dialogues is None else [f"evaluation.dialogues={trial.dialogues}"]
+    settings = override(DialogueSettings, run.settings, [*trial.overrides, *count])
+    trained = flatten(override(DialogueSettings, run.settings).model_dump())
+    for key, value in flatten(settings.model_dump()).items():
+        if value != trained[key] and key.split(".")[0] not in _APPLICABLE:
+            raise InputError(
+                f"{key} only affects training; evaluate takes {', '.join(_APPLICABLE)}"
+            )
+    assistant = Parts.read(run)
+    policy = assistant.policy(trial.policy, settings.seed)
+    arena = read_arena(run, assistant, settings)
+    scenario = arena.for_scoring(trial.goals, FULL if trial.sharing else OFF)
+    dialogues = settings.evaluation.dialogues
+    if trial.goals == "test" and not count and dialogues == trained["evaluation.dialogues"]:
+        dialogues = len(scenario.bank.entries)
+    return play(scenario, policy, dialogues, settings.seed, dialogues * trial.keeps_transcripts)

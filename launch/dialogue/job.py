@@ -1,0 +1,122 @@
+"""The main job: learn what slots share, train the agents side by side, join them and score them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...dialogue.corpus import Dataset, load_dataset
+from ...dialogue.similarity import Similarity
+from ...envs.scenarios import Arena, corpus_goals, learning_dialogues
+from ...envs.simulator import Simulator
+from ...trainers.demonstrations import Demonstrations, from_corpus
+from ...trainers.embeddings import learn_embeddings
+from ...trainers.plan import WORKER_MODULE, AgentPlan
+from ..job import Job
+from ..run import Run
+from .assembly import assemble
+from .scoring import score_run
+from .settings import DialogueSettings
+
+CENTRAL = "central"
+
+
+@dataclass(frozen=True)
+class Groundwork:
+    """All that the agents' training starts from."""
+
+    arena: Arena
+    similarity: Similarity
+    embeddings: np.ndarray
+    corpus: Demonstrations
+
+
+def prepare(dataset: Dataset, settings: DialogueSettings) -> Groundwork:
+    dialogues = learning_dialogues(dataset)
+    similarity = Similarity(dataset.domains, dialogues, settings.sharing)
+    embeddings = learn_embeddings(similarity.weighed, settings.sharing, settings.seed)
+    pairs = similarity.pairs(embeddings @ embeddings.T)
+    arena = Arena(corpus_goals(dataset), pairs, settings.user, settings.reward)
+    # Compiles the simulator here once, and not in every worker at the same time.
+    Simulator(arena.for_scoring(), 1, restarts=False).start(0)
+    return Groundwork(arena, similarity, embeddings, from_corpus(arena.world, dialogues))
+
+
+def agent_plans(groundwork: Groundwork, settings: DialogueSettings) -> dict[str, AgentPlan]:
+    arena, corpus = groundwork.arena, groundwork.corpus
+    return {
+        name: AgentPlan(
+            arena,
+            name,
+            corpus.narrowed(arena.world, name),
+            settings.imitation,
+            settings.ppo,
+            settings.seed,
+        )
+        for name in arena.world.domain_numbers
+    }
+
+
+def central_plan(groundwork: Groundwork, settings: DialogueSettings) -> AgentPlan:
+    """One wider agent for all domains, with as many turns and updates as the others together."""
+    count, ppo = len(groundwork.arena.world.domains), settings.ppo
+    factor = settings.central.width_factor
+    scaled = {
+        "iterations": count * ppo.iterations,
+        "rate_half_life": count * ppo.rate_half_life,
+        "checkpoint_every": count * ppo.checkpoint_every,
+        "policy_layers": tuple(factor * width for width in ppo.policy_layers),
+        "value_layers": tuple(factor * width for width in ppo.value_layers),
+    }
+    imitation = settings.imitation.model_copy(
+        update={"updates": count * settings.imitation.updates}
+    )
+    return AgentPlan(
+        groundwork.arena,
+        None,
+        groundwork.corpus,
+        imitation,
+        ppo.model_copy(update=scaled),
+        settings.seed,
+    )
+
+
+def _load(_: DialogueSettings, inputs: Mapping[str, str]) -> tuple[Dataset, Mapping[str, str]]:
+    dataset = load_dataset(inputs.get("data"))
+    return dataset, dataset.fingerprints
+
+
+def _execute(run: Run, settings: DialogueSettings, dataset: Dataset) -> None:
+    with run.stage("prepare"):
+        groundwork = prepare(dataset, settings)
+        if groundwork.similarity.nodes:
+            labels = [" ".join(node) for node in groundwork.similarity.nodes]
+            run.board().embeddings("slots", groundwork.embeddings, labels)
+    tasks = [plan.task(name) for name, plan in agent_plans(groundwork, settings).items()]
+    agents = run.train("agents", tasks)
+    central = None
+    if settings.central.enabled:
+        central = run.train(CENTRAL, [central_plan(groundwork, settings).task(CENTRAL)])[CENTRAL]
+    with run.stage("joint"):
+        assemble(
+            run,
+            dataset,
+            groundwork.similarity,
+            groundwork.embeddings,
+            groundwork.arena.pairs,
+            agents,
+            central,
+        )
+        score_run(run, settings)
+
+
+JOB = Job(
+    "dialogue",
+    DialogueSettings,
+    _load,
+    _execute,
+    extendable=("ppo.iterations",),
+    changeable=("evaluation", "central.enabled"),
+    worker_imports=(WORKER_MODULE,),
+    stages=("prepare", "agents", "joint"),
+)

@@ -1,0 +1,147 @@
+"""Training one agent from start to finish: imitation, PPO, and keeping the best checkpoint."""
+
+import time
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..dialogue.policies import CentralPolicy, LonePolicy, section
+from ..envs.evaluation import play, summarise
+from ..envs.simulator import Scenario
+from .demonstrations import for_scenario
+from .imitation import imitate
+from .plan import AgentPlan
+from .ppo import ArrayLearner, build_ppo
+from .task import Snapshot, Update
+
+_SAMPLE_DIALOGUES = 2
+
+
+@dataclass
+class _Record:
+    """What a checkpoint keeps, beside tensors."""
+
+    iteration: int = 0
+    turns: int = 0
+    best_iteration: int = 0
+    best_return: float = -1e30
+    # [turns trained, success, return] on the validation goals, at each checkpoint.
+    curve: list[list[float]] = field(default_factory=list)
+
+
+def train_agent(plan: AgentPlan, checkpoint: Snapshot | None) -> Iterator[Update]:
+    settings, scenario = plan.ppo, plan.arena.for_training(plan.domain)
+
+    def seed_for(*purpose: int) -> int:
+        name = zlib.crc32((plan.domain or "").encode())
+        return int(np.random.SeedSequence([plan.seed, name, *purpose]).generate_state(1)[0])
+
+    algorithm = build_ppo(scenario, settings, seed_for(0) // 2)
+    learner, scalars = algorithm.learner, {}
+    agent = learner.agent
+    if checkpoint:
+        record, kept = _Record(**checkpoint.facts), dict(checkpoint.tensors)
+        _restore(learner, kept)
+    else:
+        torch.manual_seed(seed_for(1))
+        for network in (agent.policy, agent.value):
+            for layer in network:
+                layer.reset_parameters()
+        if plan.start is not None:
+            agent.policy.load(plan.start.weights(scenario, agent.policy.weights(), seed_for(5)))
+        elif plan.imitation.updates:
+            examples = for_scenario(plan.corpus, scenario, seed_for(2))
+            scalars["loss/imitation"] = imitate(agent, examples, plan.imitation)
+        record, kept = _Record(), _named("imitation", agent.policy.weights())
+
+    def checkpointed(scalars: dict[str, float], validate: bool) -> Update:
+        texts = {}
+        if validate:
+            weights = agent.policy.weights()
+            figures, texts = _validate(scenario, weights, plan, seed_for(3))
+            scalars = scalars | figures
+            record.curve.append([record.turns, figures["success"], figures["return"]])
+            if figures["return"] > record.best_return:
+                record.best_return, record.best_iteration = figures["return"], record.iteration
+                kept.update(_named("best", weights))
+        kept.update(_state(learner))
+        facts = {**vars(record), "curve": list(record.curve)}
+        weights = {name: kept[name] for name in kept if name.startswith(("best/", "imitation/"))}
+        result = Snapshot(weights, facts) if is_finished() else None
+        return Update(
+            record.iteration,
+            settings.iterations,
+            scalars,
+            texts,
+            Snapshot(dict(kept), facts),
+            result,
+        )
+
+    def is_finished() -> bool:
+        has_arrived = bool(record.curve) and record.curve[-1][1] >= plan.stop_at_success
+        return record.iteration >= settings.iterations or has_arrived
+
+    try:
+        if not checkpoint or is_finished():
+            yield checkpointed(scalars, validate=not checkpoint)
+        is_new_round = True
+        while not is_finished():
+            if is_new_round:
+                algorithm.begin_round(seed_for(4, record.iteration), record.iteration)
+            began = time.perf_counter()
+            algorithm.training_step()
+            scalars = dict(algorithm.figures)
+            turns = 2 * int(scalars.pop("decisions"))
+            scalars["turns_per_second"] = turns / (time.perf_counter() - began)
+            record.iteration, record.turns = record.iteration + 1, record.turns + turns
+            is_new_round = record.iteration % settings.checkpoint_every == 0 or is_finished()
+            if is_new_round:
+                yield checkpointed(scalars, validate=True)
+            else:
+                yield Update(record.iteration, settings.iterations, scalars)
+    finally:
+        algorithm.stop()
+
+
+def _validate(
+    scenario: Scenario, weights: dict[str, np.ndarray], plan: AgentPlan, seed: int
+) -> tuple[dict[str, float], dict[str, str]]:
+    policy = LonePolicy(weights) if scenario.domain else CentralPolicy(scenario.world, weights)
+    played = play(scenario, policy, plan.ppo.validation_dialogues, seed, _SAMPLE_DIALOGUES)
+    summary = summarise(played.outcomes)
+    figures = {
+        "success": summary["success"],
+        "return": float(played.returns.mean()),
+        "turns": summary["turns_all"],
+        "f1": summary["f1"],
+    }
+    return figures, {"dialogues": "\n\n".join(map(str, played.transcripts))}
+
+
+def _named(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def _state(learner: ArrayLearner) -> dict[str, np.ndarray]:
+    state = _named("policy", learner.agent.policy.weights())
+    state |= _named("value", learner.agent.value.weights())
+    for name, optimiser in learner.optimisers.items():
+        for index, moments in optimiser.state_dict()["state"].items():
+            arrays = {key: tensor.numpy().copy() for key, tensor in moments.items()}
+            state |= _named(f"{name} optimiser/{index}", arrays)
+    return state
+
+
+def _restore(learner: ArrayLearner, tensors: dict[str, np.ndarray]) -> None:
+    learner.agent.policy.load(section(tensors, "policy"))
+    learner.agent.value.load(section(tensors, "value"))
+    for name, optimiser in learner.optimisers.items():
+        state: dict[int, Any] = {}
+        for path, array in section(tensors, f"{name} optimiser").items():
+            index, key = path.split("/")
+            state.setdefault(int(index), {})[key] = torch.tensor(array)
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})

@@ -1,0 +1,214 @@
+"""RLlib's PPO on arrays: its loss, without the episode objects that take most of its time."""
+
+import tempfile
+from typing import Any
+
+import numpy as np
+import torch
+from ray.rllib.algorithms.ppo import PPO, PPOConfig
+from ray.rllib.algorithms.ppo.torch.ppo_torch_learner import PPOTorchLearner
+from ray.rllib.core import DEFAULT_MODULE_ID
+from ray.rllib.core.columns import Columns
+from ray.rllib.core.rl_module import RLModuleSpec
+
+from ..envs.simulator import Scenario
+from .network import ActSet, AgentModule
+from .settings import OptimiserName, PPOSettings
+
+Batch = dict[str, torch.Tensor]
+
+
+def make_optimiser(name: OptimiserName, network: torch.nn.Module, rate: float) -> Any:
+    if name == "adam":
+        return torch.optim.Adam(network.parameters(), rate, fused=True)
+    return torch.optim.RMSprop(network.parameters(), rate)
+
+
+def stock_config(scenario: Scenario, settings: PPOSettings, seed: int) -> PPOConfig:
+    """What RLlib's own PPO needs to train an agent with these settings."""
+    layers = {"policy_layers": settings.policy_layers, "value_layers": settings.value_layers}
+    return (
+        PPOConfig()
+        .environment(
+            "dcda.envs:dcda/Domain-v0",
+            env_config={"scenario": scenario},
+            disable_env_checking=True,
+        )
+        .env_runners(
+            num_env_runners=0,
+            num_envs_per_env_runner=settings.dialogues,
+            gym_env_vectorize_mode="vector_entry_point",
+        )
+        .rl_module(rl_module_spec=RLModuleSpec(AgentModule, model_config=layers))
+        .training(
+            train_batch_size_per_learner=settings.dialogues * settings.steps,
+            minibatch_size=min(settings.minibatch, settings.dialogues * settings.steps),
+            num_epochs=settings.epochs,
+            gamma=settings.discount,
+            lambda_=settings.gae_lambda,
+            clip_param=settings.clip,
+            entropy_coeff=settings.entropy_bonus,
+            grad_clip=settings.gradient_clip,
+            lr=settings.policy_learning_rate,
+            use_kl_loss=False,
+            vf_clip_param=float("inf"),
+        )
+        .debugging(seed=seed, log_sys_usage=False)
+    )
+
+
+def build_ppo(scenario: Scenario, settings: PPOSettings, seed: int) -> "ArrayPPO":
+    config = stock_config(scenario, settings, seed).learners(
+        learner_class=ArrayLearner, learner_config_dict={"settings": settings}
+    )
+    return ArrayPPO(config)
+
+
+class _LastMetrics:
+    """Takes the place of RLlib's metrics logger, which costs as much as a small minibatch."""
+
+    def log_dict(self, values: dict[str, torch.Tensor], **_: Any) -> None:
+        self.values = values
+
+
+class ArrayLearner(PPOTorchLearner):
+    @property
+    def settings(self) -> PPOSettings:
+        return self.config.learner_config_dict["settings"]
+
+    @property
+    def agent(self) -> AgentModule:
+        module: Any = self.module[DEFAULT_MODULE_ID]
+        return module
+
+    def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
+        agent, settings = self.agent, self.settings
+        self.optimisers = {
+            "policy": make_optimiser(settings.policy_optimiser, agent.policy, 1.0),
+            "value": make_optimiser("adam", agent.value, 1.0),
+        }
+        for name, optimiser in self.optimisers.items():
+            self.register_optimizer(
+                module_id=module_id,
+                optimizer_name=name,
+                optimizer=optimiser,
+                params=optimiser.param_groups[0]["params"],
+            )
+
+    def learn(self, batch: Batch, iteration: int) -> dict[str, float]:
+        settings, size = self.settings, len(batch[Columns.OBS])
+        decay = 0.5 ** (iteration / settings.rate_half_life) if settings.rate_half_life else 1.0
+        self.optimisers["policy"].param_groups[0]["lr"] = decay * settings.policy_learning_rate
+        self.optimisers["value"].param_groups[0]["lr"] = decay * settings.value_learning_rate
+        last: Any = _LastMetrics()
+        logger, self.metrics = self.metrics, last
+        for _ in range(settings.epochs):
+            for rows in torch.randperm(size).tensor_split(max(1, round(size / settings.minibatch))):
+                self._descend(
+                    {name: column.index_select(0, rows) for name, column in batch.items()}
+                )
+        self.metrics = logger
+        with torch.no_grad():
+            sample = slice(settings.minibatch)
+            new = ActSet(self.agent.masked_logits(batch[Columns.OBS][sample]))
+            divergence = ActSet(batch[Columns.ACTION_DIST_INPUTS][sample]).kl(new).mean()
+            return {
+                "loss/policy": float(last.values["policy_loss"]),
+                "loss/value": float(last.values["vf_loss"]),
+                "loss/entropy": float(last.values["entropy"]),
+                "loss/kl": float(divergence),
+            }
+
+    def _descend(self, batch: Batch) -> None:
+        config: Any = self.config
+        loss: Any = self.compute_loss_for_module(
+            module_id=DEFAULT_MODULE_ID,
+            config=config,
+            batch=batch,
+            fwd_out=self.agent._forward(batch),
+        )
+        loss.backward()
+        for optimiser in self.optimisers.values():
+            torch.nn.utils.clip_grad_norm_(
+                optimiser.param_groups[0]["params"],
+                self.settings.gradient_clip,
+                error_if_nonfinite=True,
+                foreach=True,
+            )
+            optimiser.step()
+            optimiser.zero_grad()
+
+
+class ArrayPPO(PPO):
+    """Steps the batched simulator with the learner's own networks, and learns from the arrays."""
+
+    def setup(self, config: Any) -> None:
+        super().setup(config)
+        parts: Any = self.learner_group, self.env_runner
+        self.learner: ArrayLearner = parts[0]._learner
+        self._env = parts[1].env.unwrapped
+        self.begin_round(config["seed"], 0)
+
+    def _setup_logdir(self) -> None:
+        # RLlib would leave an empty folder in the user's home for every agent.
+        self._logdir = tempfile.gettempdir()
+
+    def begin_round(self, seed: int, iteration: int) -> None:
+        """Start new dialogues from `seed`, so that a checkpoint need hold none under way."""
+        torch.manual_seed(seed)
+        self._observations = torch.from_numpy(self._env.reset(seed=seed)[0])
+        self._ended = np.zeros(self._env.num_envs, bool)
+        self._done_iterations = iteration
+
+    def training_step(self) -> None:
+        batch, figures = self._collect()
+        self.figures = figures | self.learner.learn(batch, self._done_iterations)
+        self._done_iterations += 1
+
+    @torch.no_grad()
+    def _collect(self) -> tuple[Batch, dict[str, float]]:
+        agent, settings = self.learner.agent, self.learner.settings
+        observations, logits, actions = [self._observations], [], []
+        rewards, ends, wins, turns = [], [self._ended], 0, 0
+        for _ in range(settings.steps):
+            logits.append(agent.masked_logits(observations[-1]))
+            actions.append(ActSet(logits[-1]).sample())
+            observation, reward, ended, _, info = self._env.step(actions[-1].numpy())
+            observations.append(torch.from_numpy(observation))
+            rewards.append(reward)
+            ends.append(ended)
+            wins, turns = wins + info["success"].sum(), turns + info["turns"].sum()
+        self._observations, self._ended = observations[-1], ends[-1]
+
+        seen, ends = torch.stack(observations), np.stack(ends)
+        values = agent.compute_values({Columns.OBS: seen}).numpy()
+        advantages = _advantages(np.stack(rewards), values, ends[1:], settings)
+        # The step after an ending only restarts the dialogue, and teaches nothing.
+        real = np.flatnonzero(~ends[:-1])
+        rows, gains = torch.from_numpy(real), advantages.reshape(-1)[real]
+        chosen = torch.cat(actions).index_select(0, rows).float()
+        odds = torch.cat(logits).index_select(0, rows)
+        batch = {
+            Columns.OBS: seen.flatten(0, 1).index_select(0, rows),
+            Columns.ACTIONS: chosen,
+            Columns.ACTION_DIST_INPUTS: odds,
+            Columns.ACTION_LOGP: ActSet(odds).logp(chosen),
+            Columns.ADVANTAGES: torch.from_numpy((gains - gains.mean()) / (gains.std() + 1e-4)),
+            Columns.VALUE_TARGETS: torch.from_numpy(gains + values.reshape(-1)[real]),
+        }
+        figures, finished = {"decisions": float(len(real))}, ends[1:].sum()
+        if finished:
+            totals = {"success": wins, "return": np.sum(rewards), "turns": turns}
+            figures |= {f"train/{name}": float(total / finished) for name, total in totals.items()}
+        return batch, figures
+
+
+def _advantages(
+    rewards: np.ndarray, values: np.ndarray, ends: np.ndarray, settings: PPOSettings
+) -> np.ndarray:
+    """Generalised advantage estimation over [step, dialogue] arrays."""
+    going_on = (settings.discount * ~ends).astype(np.float32)
+    advantages = rewards + going_on * values[1:] - values[:-1]
+    for step in reversed(range(len(rewards) - 1)):
+        advantages[step] += settings.gae_lambda * going_on[step] * advantages[step + 1]
+    return advantages
