@@ -24,7 +24,7 @@ _SECONDS_TO_CONNECT = 10
 
 
 class Cluster:
-    """Ray starts, or is joined, on first use. A Ray that the program already has is left as it is."""
+    """Ray starts, or is joined, on first use. One that the program already has is used as is."""
 
     def __init__(self, cpus: int | None = None) -> None:
         if cpus is not None and cpus < 1:

@@ -13,6 +13,8 @@ from subprocess import list2cmdline
 from typing import Any
 from unittest.mock import patch
 
+from .process import environment
+
 # Tasks and checkpoints pass through it; what does not fit spills to disk.
 _OBJECT_STORE_BYTES = 512 << 20
 
@@ -56,7 +58,7 @@ def start_local_ray(cpus: int) -> None:
         is_raylet = kind == ray_constants.PROCESS_TYPE_RAYLET
         return start_process(_lean_raylet(command) if is_raylet else command, kind, **options)
 
-    environment = {
+    variables = {
         "RAY_AUTH_MODE": "token",
         # Lives in the memory of this command and its children, and nowhere else.
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
@@ -64,7 +66,7 @@ def start_local_ray(cpus: int) -> None:
         "RAY_USAGE_STATS_ENABLED": "0",
     }
     with (
-        patch.dict(os.environ, environment),
+        environment(variables),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
         patch.object(services, "start_ray_process", start_lean_process),
         # Even with the dashboard and usage reports off, this one probes cloud metadata addresses.

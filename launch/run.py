@@ -12,8 +12,8 @@ from ..configs.tensors import encode, plain
 from ..trainers.task import Snapshot, Task
 from .cluster import Cluster
 from .journal import Journal, StageRecord, TaskRecord
+from .process import limit_threads
 from .progress import say
-from .threads import limit_threads
 
 if TYPE_CHECKING:
     from .board import Board

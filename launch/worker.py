@@ -13,7 +13,7 @@ from ray import cloudpickle
 
 from ..trainers.task import Snapshot, Task
 from .checkpoints import pack, unpack
-from .threads import limit_threads
+from .process import limit_threads
 
 
 @dataclass(frozen=True)
