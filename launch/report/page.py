@@ -1,0 +1,26 @@
+"""Filling the templates. Whatever a template is given stays text."""
+
+from functools import cache
+from typing import Any
+
+import jinja2
+
+PAGE = "report.html"
+
+
+def render(template: str, **content: Any) -> str:
+    """`template` is a file of `templates/`. It extends `base.html` and draws with `charts.html`."""
+    return _templates().get_template(template).render(content)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(str(__package__)),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates
