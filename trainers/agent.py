@@ -12,11 +12,12 @@ import torch
 from ..dialogue.policies import CentralPolicy, LonePolicy, section
 from ..envs.evaluation import play, summarise
 from ..envs.simulator import Scenario
-from .demonstrations import for_scenario
+from .demonstrations import for_scenario, from_policy
 from .imitation import imitate
 from .plan import AgentPlan
 from .ppo import ArrayLearner, build_ppo
 from .task import Snapshot, Update
+from .teacher import distil
 
 _SAMPLE_DIALOGUES = 2
 
@@ -51,12 +52,16 @@ def train_agent(plan: AgentPlan, checkpoint: Snapshot | None) -> Iterator[Update
         for network in (agent.policy, agent.value):
             for layer in network:
                 layer.reset_parameters()
-        if plan.start is not None:
-            agent.policy.load(plan.start.weights(scenario, agent.policy.weights(), seed_for(5)))
-        elif plan.imitation.updates:
-            examples = for_scenario(plan.corpus, scenario, seed_for(2))
+        record = _Record()
+        if plan.imitation.updates:
+            examples = (
+                from_policy(scenario, distil(plan.arena, plan.start, seed_for(5)).act, seed_for(2))
+                if plan.start
+                else for_scenario(plan.corpus, scenario, seed_for(2))
+            )
             scalars["loss/imitation"] = imitate(agent, examples, plan.imitation)
-        record, kept = _Record(), _named("imitation", agent.policy.weights())
+            record.turns = examples.simulated_turns
+        kept = _named("imitation", agent.policy.weights())
 
     def checkpointed(scalars: dict[str, float], validate: bool) -> Update:
         texts = {}

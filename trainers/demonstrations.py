@@ -1,7 +1,7 @@
 """What there is to imitate: the corpus's system turns, or the rule policy's where it has none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..dialogue.controller import Floor, answer, route
 from ..dialogue.corpus import Dialogue
 from ..dialogue.features import feature_count, observation_size, observe
 from ..dialogue.kernel import kernel
-from ..dialogue.policies import RulePolicy
+from ..dialogue.policies import Policy, RulePolicy
 from ..dialogue.sharing import REFERENCES, link_domains
 from ..dialogue.tracker import Belief
 from ..dialogue.world import World
@@ -21,9 +21,9 @@ from ..envs.simulator import Scenario, Simulator
 
 # A domain with fewer turns than this in the corpus only comes up there by accident.
 _ENOUGH_TURNS = 50
-_RULE_DIALOGUES, _RULE_STEPS = 256, 16
-# The share of acts flipped while the rule policy plays, so that it is seen recovering too.
-_RULE_SLIPS = 0.01
+_SHOWN_DIALOGUES, _SHOWN_STEPS = 256, 16
+# The share of acts flipped while a policy is watched, so that it is seen recovering too.
+_SHOWN_SLIPS = 0.01
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Demonstrations:
     domains: np.ndarray
     observations: np.ndarray
     actions: np.ndarray
+    # What it took to get them, which counts towards an agent's training turns.
+    simulated_turns: int = 0
 
     def narrowed(self, world: World, name: str) -> "Demonstrations":
         """One domain's rows, in that domain's own layout. Too few count as none."""
@@ -84,32 +86,36 @@ def from_corpus(world: World, dialogues: Sequence[Dialogue]) -> Demonstrations:
     return Demonstrations(found.domains[:count], found.observations[:count], found.actions[:count])
 
 
-def from_rules(scenario: Scenario, seed: int) -> Demonstrations:
-    simulator = Simulator(scenario, _RULE_DIALOGUES, restarts=True)
-    policy, generator = RulePolicy(scenario.world, scenario.slots), np.random.default_rng(seed)
-    simulator.start(seed + np.arange(_RULE_DIALOGUES))
+def from_policy(scenario: Scenario, policy: Policy, seed: int) -> Demonstrations:
+    simulator = Simulator(scenario, _SHOWN_DIALOGUES, restarts=True)
+    generator = np.random.default_rng(seed)
+    simulator.start(seed + np.arange(_SHOWN_DIALOGUES))
     steps = []
-    for _ in range(_RULE_STEPS):
+    for _ in range(_SHOWN_STEPS):
         actions, real = policy(simulator.domains, simulator.observations), ~simulator.ended
         steps.append((simulator.domains[real], simulator.observations[real], actions[real]))
-        simulator.step(actions ^ (generator.random(actions.shape) < _RULE_SLIPS))
-    return Demonstrations(*map(np.concatenate, zip(*steps, strict=True)))
+        simulator.step(actions ^ (generator.random(actions.shape) < _SHOWN_SLIPS))
+    domains, observations, actions = map(np.concatenate, zip(*steps, strict=True))
+    return Demonstrations(domains, observations, actions, 2 * len(domains))
 
 
 def for_scenario(corpus: Demonstrations, scenario: Scenario, seed: int) -> Demonstrations:
     """In the layout of the scenario's environment, with the rule policy's where `corpus` lacks."""
+    if scenario.domain and len(corpus.domains):
+        return corpus
+    rules = from_policy(scenario, RulePolicy(scenario.world, scenario.slots), seed)
     if scenario.domain:
-        return corpus if len(corpus.domains) else from_rules(scenario, seed)
+        return rules
     count = len(scenario.world.domains)
-    rules = from_rules(scenario, seed)
     lacking = (np.bincount(corpus.domains, minlength=count) < _ENOUGH_TURNS)[rules.domains]
-    both = Demonstrations(
-        np.concatenate([corpus.domains, rules.domains[lacking]]),
-        np.concatenate([corpus.observations, rules.observations[lacking]]),
+    domains = np.concatenate([corpus.domains, rules.domains[lacking]])
+    observations = np.concatenate([corpus.observations, rules.observations[lacking]])
+    return Demonstrations(
+        domains,
+        np.hstack([np.eye(count, dtype=np.float32)[domains], observations]),
         np.concatenate([corpus.actions, rules.actions[lacking]]),
+        rules.simulated_turns,
     )
-    one_hot = np.eye(count, dtype=np.float32)[both.domains]
-    return replace(both, observations=np.hstack([one_hot, both.observations]))
 
 
 @kernel

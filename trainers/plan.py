@@ -21,7 +21,7 @@ class AgentPlan:
     imitation: ImitationSettings
     ppo: PPOSettings
     seed: int
-    # Trained agents to start from, in place of imitation.
+    # Trained agents to imitate, in place of the corpus or the rule policy.
     start: Donors | None = None
     stop_at_success: float = 2.0
 

@@ -1,0 +1,73 @@
+"""A policy for any domain, distilled from trained agents.
+
+Agents' weights belong to their own slots and cannot be copied. The teacher treats every slot
+alike, knowing only its role, so what the donors do in their domains carries over to another.
+"""
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from ..dialogue.actions import DOMAIN_ACTIONS, SLOT_ACTIONS
+from ..dialogue.features import DOMAIN_FEATURES, SLOT_FEATURES, feature_count
+from ..dialogue.policies import LonePolicy
+from ..dialogue.world import World
+from ..envs.scenarios import Arena
+from .demonstrations import from_policy
+from .network import Network
+from .transfer import Donors
+
+_MOST_DONORS = 8
+_UPDATES, _BATCH, _RATE, _WIDTH = 120, 96, 1e-2, 48
+_ROLES = ("searchable", "requestable", "booking", "required", "earliest", "latest", "text")
+
+
+class Teacher(torch.nn.Module):
+    def __init__(self, world: World) -> None:
+        super().__init__()
+        bits = 1 << np.arange(world.most_slots)
+        roles = [world.schemas[role][:, None] & bits != 0 for role in _ROLES]
+        roles.append(world.schemas["entity_slot"][:, None] == np.arange(world.most_slots))
+        self._roles = torch.tensor(np.stack(roles, axis=-1)).float()
+        self._slots = world.schemas["slots"].tolist()
+        shared = len(DOMAIN_FEATURES)
+        self.slot = Network([shared + len(SLOT_FEATURES) + len(roles), _WIDTH, _WIDTH])
+        self.slot_acts = Network([_WIDTH, len(SLOT_ACTIONS)])
+        self.domain_acts = Network([_WIDTH, len(DOMAIN_ACTIONS)])
+
+    def forward(self, domain: int, observations: torch.Tensor) -> torch.Tensor:
+        count, slots, shared = len(observations), self._slots[domain], len(DOMAIN_FEATURES)
+        inputs = (
+            observations[:, None, :shared].expand(-1, slots, -1),
+            observations[:, shared : feature_count(slots)].reshape(count, slots, -1),
+            self._roles[domain, :slots].expand(count, -1, -1),
+        )
+        hidden = self.slot(torch.cat(inputs, dim=-1)).relu()
+        return torch.cat([self.domain_acts(hidden.amax(1)), self.slot_acts(hidden).flatten(1)], 1)
+
+    @torch.no_grad()
+    def act(self, domains: np.ndarray, observations: np.ndarray) -> np.ndarray:
+        """A policy for dialogues that are all in one domain."""
+        return (self(int(domains[0]), torch.tensor(observations)) > 0).numpy().view(np.int8)
+
+
+def distil(arena: Arena, donors: Donors, seed: int) -> Teacher:
+    lessons = []
+    for name, weights in list(donors.agents.items())[:_MOST_DONORS]:
+        shown = from_policy(arena.for_training(name), LonePolicy(weights), seed)
+        observations, actions = (
+            torch.tensor(shown.observations),
+            torch.tensor(shown.actions).float(),
+        )
+        lessons.append((int(shown.domains[0]), observations, actions))
+    teacher = Teacher(arena.world)
+    optimiser = torch.optim.Adam(teacher.parameters(), _RATE, fused=True)
+    for _ in range(_UPDATES):
+        for domain, observations, actions in lessons:
+            rows = torch.randint(len(actions), (_BATCH,))
+            seen, masks = observations[rows], observations[rows, -actions.shape[1] :]
+            logits = teacher(domain, seen)
+            functional.binary_cross_entropy_with_logits(logits, actions[rows], masks).backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    return teacher
