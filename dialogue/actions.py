@@ -116,6 +116,27 @@ def express(
 
 
 @kernel
+def count_needless(schema: Schema, table: np.ndarray, belief: Belief, action: np.ndarray) -> int:
+    """How many of an action's acts would tell a listener nothing, or ask what is known."""
+    name, known, tellable = schema.entity_slot, stated(schema, belief), _tellable(schema, belief)
+    count, asks = 0, False
+    if action[_RECOMMEND] and belief.row != NO_ROW and name >= 0:
+        count += belief.told[name] == cell(schema, table, belief.row, name)
+        # An offer to a user who has not yet said what they want is a random one.
+        count += known | belief.requested | belief.questioned == 0 and schema.searchable != 0
+    count += action[_BOOK] != 0 and belief.booked
+    for slot in range(schema.slots):
+        at = _SHARED + _EACH * slot
+        if action[at + _INFORM] and has(tellable, slot):
+            count += belief.told[slot] == cell(schema, table, belief.row, slot)
+        if action[at + _REQUEST] and has(schema.searchable | schema.booking, slot):
+            asks = True
+            count += belief.value[slot] != NONE and not has(belief.unclear, slot)
+        count += action[at + _CONFIRM] != 0 and has(known & belief.confirmed, slot)
+    return count + (asks and action[_REQMORE] != 0)
+
+
+@kernel
 def choose_acts(schema: Schema, reply: Utterance, action: np.ndarray) -> None:
     """Set the bits of `action` that come nearest to saying `reply` in this domain."""
     for index in range(reply.count):

@@ -45,9 +45,13 @@ class Conversation:
         self._utterances = Utterance.zeros(1)
         self._observations = np.zeros((MAX_HISTORY, observation_size(world.most_slots)), np.float32)
 
-    def respond(self, said: Iterable[Sequence[str]]) -> list[Act]:
-        """The system's acts in reply to the user's. A bad act is refused before any is heard."""
+    def respond(self, said: Iterable[Sequence[str]], exact: bool = False) -> list[Act]:
+        """The system's acts in reply to the user's. A bad act is refused before any is heard.
+
+        Values are put into the tables' spelling ("center", "5pm"), unless they are `exact`.
+        """
         acts = [self._checked(act) for act in said]
+        acts = acts if exact else [self._respelt(act) for act in acts]
         if len(acts) > MAX_USER_ACTS:
             raise InputError(f"a turn of {len(acts)} acts is over the limit of {MAX_USER_ACTS}")
         if all(act.domain == GENERAL for act in acts):
@@ -132,12 +136,13 @@ class Conversation:
                 raise InputError(f"{tuple(act)}: no {kind} {value!r}, only {', '.join(known)}")
         if len(act.value) > MAX_VALUE_LENGTH:
             raise InputError(f"{act[:3]}: the value is over {MAX_VALUE_LENGTH} characters")
-        if number is None or act.slot in ("", "ref") or not act.value:
+        return act
+
+    def _respelt(self, act: Act) -> Act:
+        if act.domain == GENERAL or act.slot in ("", "ref") or self._codec.reference(act.value):
             return act
-        value = act.value
-        if not self._codec.reference(value):
-            value = normalise_value(self._world.domains[number], act.slot, value)
-        return act._replace(value=value)
+        domain = self._world.domains[self._world.domain_numbers[act.domain]]
+        return act._replace(value=normalise_value(domain, act.slot, act.value))
 
 
 @kernel

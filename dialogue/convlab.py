@@ -32,7 +32,8 @@ class ConvLabAgent:
         self.state: dict[str, Any] = {"belief_state": self._belief_state(), "terminated": False}
 
     def response(self, acts: Iterable[Sequence[str]], **_: Any) -> list[list[str]]:
-        reply = self._assistant.respond(filter(None, map(self._translated, acts)))
+        said = filter(None, map(self._translated, acts))
+        reply = self._assistant.conversation().respond(said, exact=True)
         self.state["belief_state"] = self._belief_state()
         self.output_action = [list(act) for act in reply]
         return self.output_action

@@ -86,6 +86,7 @@ class RulePolicy:
         bits = 1 << np.arange(self._slots)
         schemas = world.schemas
         self._required = schemas["required"][:, None] & bits != 0
+        self._searchable = schemas["searchable"][:, None] & bits != 0
         self._booking = schemas["booking"][:, None] & bits != 0
         self._categories = (schemas["searchable"] & ~schemas["text"])[:, None] & bits != 0
 
@@ -104,6 +105,11 @@ class RulePolicy:
         unasked = self._categories[domains] & empty & ~slot["questioned"]
         first_unasked = unasked & (unasked.cumsum(axis=1) == 1)
         request |= first_unasked & (ready & ~begun)[:, None]
+
+        # A question that was brushed aside is put again in company.
+        ignored = (self._required[domains] & request & slot["questioned"]).any(axis=1)
+        request |= self._searchable[domains] & ~slot["owed"] & ignored[:, None]
+        slot["owed"] = slot["owed"] & ready[:, None]
 
         whole = {
             "recommend": ready & begun & ~state["entity named"],

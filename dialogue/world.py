@@ -106,8 +106,8 @@ class World:
                 start = kinds.index("earliest")
                 ends[timed[start] & (ends < table[KEY, start])] += codes.DAY_MINUTES
             ends[~timed[index]] = np.iinfo(np.int32).max
-        # Among equal keys the fullest rows come first, so they are the ones offered.
-        gaps = (table[SAID] == codes.UNLISTED).sum(axis=0)
+        # Among equal keys, the rows that lack least come first, so they are the ones offered.
+        gaps = np.isin(table[SAID], [codes.UNLISTED, self._codes.get("no", -1)]).sum(axis=0)
         for index in range(len(domain.slots)):
             table[SORTED_ROW, index] = np.lexsort((gaps, table[KEY, index]))
             table[SORTED_KEY, index] = table[KEY, index, table[SORTED_ROW, index]]

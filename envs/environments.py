@@ -29,7 +29,6 @@ from gymnasium.vector.utils import batch_space
 from ..configs.errors import InputError
 from ..configs.settings import validate
 from ..dialogue.actions import DOMAIN_ACTIONS, SLOT_ACTIONS, action_count
-from ..dialogue.codec import Codec
 from ..dialogue.features import observation_size
 from .scenarios import load_arena
 from .scorer import SUCCESS
@@ -72,7 +71,7 @@ class _Dialogues:
         width = observation_size(scenario.slots) + (0 if scenario.domain else len(self._one_hot))
         self.observation_space = Box(0, 1, (width,), np.float32)
         self.action_space = MultiDiscrete([2] * action_count(scenario.slots))
-        self._codec = Codec(scenario.world, scenario.strangers) if render_mode else None
+        self._codec = self.simulator.codec if render_mode else None
         self.transcripts: list[Transcript] = []
         self._is_seeded = False
 

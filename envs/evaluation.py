@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..dialogue.codec import Codec
 from ..dialogue.policies import Policy
 from .scorer import CAUSES, SUCCESS
-from .simulator import Scenario, Simulator
+from .simulator import Channel, Scenario, Simulator
 from .transcript import Transcript
 
 _BATCH = 1000
@@ -21,11 +20,16 @@ class Evaluation:
 
 
 def play(
-    scenario: Scenario, policy: Policy, dialogues: int, seed: int, transcripts: int = 0
+    scenario: Scenario,
+    policy: Policy,
+    dialogues: int,
+    seed: int,
+    transcripts: int = 0,
+    channel: Channel | None = None,
 ) -> Evaluation:
     """Dialogue n has the same goal for every policy, and whatever the number of dialogues."""
-    simulator = Simulator(scenario, min(dialogues, _BATCH), restarts=False)
-    codec = Codec(scenario.world, scenario.strangers)
+    simulator = Simulator(scenario, min(dialogues, _BATCH), restarts=False, channel=channel)
+    codec = simulator.codec
     sessions = simulator.sessions
     outcomes, returns, written = [], [], []
     for first in range(0, dialogues, len(sessions)):

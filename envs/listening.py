@@ -85,6 +85,7 @@ def _answer_confirmations(
         want = wanted(goal, user, index, act.slot)
         if act.value == want and not wrong_ones:
             progress.unsaid &= ~(1 << act.slot)
+            progress.held_back &= ~(1 << act.slot)
             progress.said_before |= 1 << act.slot
             remove(user.agenda, INFORM, index, act.slot)
             user.agrees_in = index
@@ -96,33 +97,50 @@ def _answer_confirmations(
 
 
 @kernel
+def _answer_questions(
+    schema: Schema, goal: CodedGoal, user: User, index: int, questions: int
+) -> None:
+    progress = user.progress[index]
+    # The user's own questions are not for the user to answer.
+    questions &= ~goal.wishes[index].requests
+    if questions & schema.searchable == progress.held_back and progress.open_requests:
+        questions &= ~progress.held_back
+    has_real_answer = False
+    for slot in range(schema.slots):
+        if has(questions, slot) and happens(user.chance, IGNORES_QUESTION):
+            questions &= ~(1 << slot)
+        has_real_answer |= has(questions, slot) and wanted(goal, user, index, slot) != NONE
+    for slot in range(schema.slots):
+        if has(questions, slot):
+            is_real = wanted(goal, user, index, slot) != NONE
+            if is_real or not (has_real_answer and user.sparing):
+                _reply_with(schema, goal, user, index, slot)
+
+
+@kernel
 def listen(schemas: np.ndarray, goal: CodedGoal, user: User, reply: Utterance) -> None:
     user.replies = user.objections = 0
     user.agrees_in = -1
-    for index in range(goal.start, goal.count):
-        progress = user.progress[index]
-        progress.awaited, progress.awaits_booking, progress.may_change_entity = 0, False, False
     _answer_confirmations(schemas, goal, user, reply, False)
-    # Facts first: they take items off the agenda, which must not disturb the replies on top.
-    for facts in (True, False):
+    for index in range(goal.start, goal.count):
+        schema, progress = schemas[goal.wishes[index].domain], user.progress[index]
+        progress.awaited, progress.awaits_booking, progress.may_change_entity = 0, False, False
+        questions = 0
         for place in range(reply.count):
             act = reply.acts[place]
-            index = wish_for(goal, act.domain)
-            is_fact = act.intent in (INFORM, RECOMMEND, BOOK)
-            if index < goal.start or is_fact != facts:
+            if act.domain != schema.domain:
                 continue
-            schema, wish = schemas[act.domain], goal.wishes[index]
             if act.intent == BOOK:
-                user.progress[index].booked = True
-            elif is_fact and act.slot >= 0:
+                progress.booked = True
+            elif act.intent in (INFORM, RECOMMEND) and act.slot >= 0:
                 _hear_fact(schema, goal, user, index, act.slot, act.value)
             elif act.intent == NOOFFER:
                 _fall_back(schema, goal, user, index, schema.searchable)
             elif act.intent == NOBOOK:
                 _fall_back(schema, goal, user, index, schema.booking)
             elif act.intent == REQUEST:
-                own_question = has(wish.requests, act.slot)
-                if not own_question and not happens(user.chance, IGNORES_QUESTION):
-                    _reply_with(schema, goal, user, index, act.slot)
+                questions |= 1 << act.slot
+        if questions:
+            _answer_questions(schema, goal, user, index, questions)
     shuffle_top(user.agenda, user.replies, user.chance)
     _answer_confirmations(schemas, goal, user, reply, True)

@@ -4,7 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..dialogue.codes import BYE, FIRST_REFERENCE, Utterance, has, is_reference
+from ..dialogue.actions import count_needless
+from ..dialogue.codes import (
+    BYE,
+    FIRST_REFERENCE,
+    NO_DOMAIN,
+    NO_SLOT,
+    NONE,
+    REQMORE,
+    Utterance,
+    has,
+    is_reference,
+    say,
+)
 from ..dialogue.controller import Floor, answer, remember, route
 from ..dialogue.database import cell
 from ..dialogue.features import observe
@@ -40,14 +52,19 @@ class Rules(Record):
     failure_cost: float
     unasked_cost: float
     act_cost: float
-    silence_cost: float
+    needless_cost: float
     restarts: bool
+    # The caller fills in what is heard, and then calls `hear_sessions`.
+    has_channel: bool
 
 
 class Session(Record):
     seed: int
     episode: int
     is_over: bool
+    awaits_hearing: bool
+    # Nothing of the user's turn got through the channel, so the system can only ask again.
+    was_lost: bool
     chance: Chance
     floor: Floor
     ledger: Ledger
@@ -117,8 +134,9 @@ def _backend_accepts(
     goal: CodedGoal, schemas: np.ndarray, beliefs: np.ndarray, domain: int
 ) -> bool:
     """The details of a goal's first booking are the ones that are sold out."""
-    wish, schema = goal.wishes[wish_for(goal, domain)], schemas[domain]
-    for slot in range(schema.slots):
+    index, schema = wish_for(goal, domain), schemas[domain]
+    wish = goal.wishes[max(index, 0)]
+    for slot in range(schema.slots if index >= 0 else 0):
         sold_out = has(schema.booking, slot) and wish.first[slot] != wish.final[slot]
         if sold_out and beliefs[domain].value[slot] == wish.first[slot]:
             return False
@@ -131,10 +149,15 @@ def _system_turn(stage: Stage, session: Session, beliefs: np.ndarray, action: np
     rules, floor, reply, ledger = stage.rules[0], session.floor, session.reply, session.ledger
     if floor.answered == 0:
         reply.count = 0
-    before = reply.count
-    accepts = _backend_accepts(session.goal, stage.schemas, beliefs, floor.waiting[floor.answered])
-    chosen = answer(stage.schemas, stage.table, floor, beliefs, action, accepts, reply)
-    cost = rules.act_cost * chosen + rules.silence_cost * (reply.count == before)
+    before, domain, cost = reply.count, floor.waiting[floor.answered], 0.0
+    if session.was_lost:
+        say(reply, REQMORE, NO_DOMAIN, NO_SLOT, NONE)
+        floor.answered += 1
+    else:
+        needless = count_needless(stage.schemas[domain], stage.table, beliefs[domain], action)
+        accepts = _backend_accepts(session.goal, stage.schemas, beliefs, domain)
+        chosen = answer(stage.schemas, stage.table, floor, beliefs, action, accepts, reply)
+        cost = rules.act_cost * chosen + rules.needless_cost * (needless + (reply.count == before))
     if floor.answered == floor.waiting_count:
         unasked = ledger.unasked_facts
         note_system(stage.schemas, session.goal, ledger, reply)
@@ -156,6 +179,10 @@ def _user_turn(stage: Stage, choices: np.ndarray, session: Session, beliefs: np.
         # The system's own goodbye.
         ledger.turns += 1
         session.is_over = True
+        return
+    session.awaits_hearing = rules.has_channel
+    if rules.has_channel:
+        floor.waiting[0], floor.waiting_count, floor.answered = said.acts[0].domain, 1, 0
         return
     heard = session.heard
     mishear(stage.schemas, stage.table, choices, rules.noise, session.chance, said, heard)
@@ -199,3 +226,26 @@ def step_sessions(
             ended[index] = True
         domains[index] = domain = floor.waiting[min(floor.answered, floor.waiting_count - 1)]
         observe(stage.schemas[domain], stage.table, held[domain], rules.slots, observations[index])
+
+
+@kernel
+def hear_sessions(
+    stage: Stage,
+    sessions: np.ndarray,
+    beliefs: np.ndarray,
+    observations: np.ndarray,
+    domains: np.ndarray,
+) -> None:
+    """Track the `heard` turns that a channel has filled in."""
+    for index in range(len(sessions)):
+        session, held = sessions[index], beliefs[index]
+        if not session.awaits_hearing:
+            continue
+        session.awaits_hearing, session.was_lost = False, True
+        for place in range(session.heard.count):
+            session.was_lost &= session.heard.acts[place].domain == NO_DOMAIN
+        if not session.was_lost:
+            route(stage.schemas, stage.table, stage.links, session.floor, held, session.heard)
+        domains[index] = domain = session.floor.waiting[0]
+        slots = stage.rules[0].slots
+        observe(stage.schemas[domain], stage.table, held[domain], slots, observations[index])

@@ -1,5 +1,6 @@
 """The batched simulator. The Gymnasium environments, training and scoring all step this."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,18 @@ from pydantic import Field
 
 from ..configs.settings import Settings
 from ..dialogue.actions import action_count
+from ..dialogue.acts import Act
+from ..dialogue.codec import Codec
 from ..dialogue.features import observation_size
 from ..dialogue.tracker import Belief
 from ..dialogue.world import World
 from .goals import AS_WRITTEN, Bank
-from .session import Rules, Session, Stage, step_sessions
+from .session import Rules, Session, Stage, hear_sessions, step_sessions
 from .user import UserSettings
+
+# For each dialogue: (what the user said, the system's acts before that, the current domain)
+# -> what the system hears.
+Channel = Callable[[list[list[Act]], list[list[Act]], list[str | None]], Sequence[Sequence[Act]]]
 
 
 class RewardSettings(Settings):
@@ -22,7 +29,8 @@ class RewardSettings(Settings):
     # For each requestable slot told that the user does not want.
     unasked_cost: float = Field(default=1, ge=0)
     act_cost: float = Field(default=0.03, ge=0)
-    silence_cost: float = Field(default=0.3, ge=0)
+    # For saying nothing, and for each act that adds nothing, such as the same offer again.
+    needless_cost: float = Field(default=0.4, ge=0)
 
 
 @dataclass(frozen=True)
@@ -54,14 +62,18 @@ class Simulator:
     A step is one agent's decision: a user's turn that touches two domains takes two steps.
     """
 
-    def __init__(self, scenario: Scenario, size: int, restarts: bool) -> None:
-        self.scenario = scenario
+    def __init__(
+        self, scenario: Scenario, size: int, restarts: bool, channel: Channel | None = None
+    ) -> None:
+        self.scenario, self._channel = scenario, channel
+        self.codec = Codec(scenario.world, scenario.strangers)
         rules = Rules.zeros(1)
         for name, value in {**dict(scenario.user), **dict(scenario.reward)}.items():
             rules[name] = value
         rules["sharing"], rules["goal_part"] = scenario.sharing, scenario.goal_part
         rules["in_order"] = scenario.goal_part == AS_WRITTEN
         rules["slots"], rules["restarts"] = scenario.slots, restarts
+        rules["has_channel"] = channel is not None
         world = scenario.world
         self._stage = Stage(world.schemas, world.table, scenario.links, rules)
         self.sessions = Session.zeros(size)
@@ -99,3 +111,17 @@ class Simulator:
             self.rewards,
             self.ended,
         )
+        if self._channel:
+            self._hear_through(self._channel)
+
+    def _hear_through(self, channel: Channel) -> None:
+        speakers = [self.sessions[row] for row in np.flatnonzero(self.sessions["awaits_hearing"])]
+        histories, domains = [one.floor.history for one in speakers], self.scenario.world.domains
+        heard = speakers and channel(
+            [self.codec.read(session.said) for session in speakers],
+            [self.codec.read(session.reply) for session in speakers],
+            [domains[h.domains[h.count - 1]].name if h.count else None for h in histories],
+        )
+        for session, acts in zip(speakers, heard, strict=True):
+            self.codec.write(acts, session.heard)
+        hear_sessions(self._stage, self.sessions, self.beliefs, self.observations, self.domains)

@@ -38,6 +38,10 @@ def _open_domain(schema: Schema, goal: CodedGoal, user: User, index: int) -> Non
     if requests and has_more_to_do and happens(chance, habits.COMES_BACK):
         progress.deferred = 1 << any_of(chance, requests)
     requests &= ~progress.deferred
+    required = progress.unsaid & schema.required & ~progress.first_choices
+    if required and requests and happens(chance, habits.HOLDS_BACK):
+        progress.held_back = 1 << any_of(chance, required)
+        progress.unsaid &= ~progress.held_back
     count = push_all(agenda, INFORM, index, progress.unsaid & schema.searchable, chance)
     if count and requests and happens(chance, habits.ASKS_EARLY):
         push(agenda, REQUEST, index, any_of(chance, requests))
@@ -122,6 +126,7 @@ def _say_top(schemas: np.ndarray, goal: CodedGoal, user: User, said: Utterance) 
     if item.intent == INFORM and item.slot >= 0:
         value = _wording(schemas, goal, user, item.wish, item.slot)
         progress.unsaid &= ~bit
+        progress.held_back &= ~bit
         progress.said_before |= bit
         progress.may_change_entity |= bit & schema.searchable != 0
         progress.awaits_booking |= bit & schema.booking != 0

@@ -13,12 +13,15 @@ from .agenda import Agenda
 from .chance import Chance, happens
 from .goals import MAX_WISHES, CodedGoal, Wish
 
-# How often users do each thing. Only the first three last for a whole dialogue.
+# How often users do each thing. Only the first four last for a whole dialogue.
 EAGER = 0.3  # goes on to the next topic without waiting for a reply
 TERSE = 0.5  # says nothing beyond the answers, when asked something
 THOROUGH = 0.6  # says all requests, or all booking details, at once if there is room
+SPARING = 0.5  # leaves "dontcare" out, when it has a real answer to give
 OPENS_WITHOUT_SLOT = 0.3
 ASKS_EARLY = 0.15  # before the last constraint, so that the answer may go stale
+# Leaves a required slot out, presses on with its requests, and brushes a lone question aside.
+HOLDS_BACK = 0.25
 COMES_BACK = 0.08  # leaves a request until the other domains are done
 MOVES_ON_AT_ONCE = 0.4  # an eager user opens the next domain in the same turn
 BOOKS_BEFORE_ASKING = 0.3
@@ -44,6 +47,7 @@ class Progress(Record):
     # The slots for which the user still wants the first choice.
     first_choices: int
     unsaid: int
+    held_back: int
     said_before: int
     open_requests: int
     asked_for: int
@@ -61,6 +65,7 @@ class User(Record):
     eager: bool
     terse: bool
     thorough: bool
+    sparing: bool
     # How many items on top of the agenda respond to the system, and how many of those object.
     replies: int
     objections: int
@@ -76,6 +81,7 @@ def start_user(schemas: np.ndarray, goal: CodedGoal, user: User) -> None:
     user.eager = happens(user.chance, EAGER)
     user.terse = happens(user.chance, TERSE)
     user.thorough = happens(user.chance, THOROUGH)
+    user.sparing = happens(user.chance, SPARING)
     user.replies = user.objections = user.agenda.size = 0
     user.agrees_in, user.hung_up = -1, False
     for index in range(goal.count):
@@ -89,6 +95,7 @@ def start_user(schemas: np.ndarray, goal: CodedGoal, user: User) -> None:
             if wish.first[slot] != wish.final[slot]:
                 progress.first_choices |= 1 << slot
         progress.unsaid = constrained(schema, wish.first)
+        progress.held_back = 0
         progress.open_requests = wish.requests
         progress.said_before = progress.asked_for = progress.deferred = progress.awaited = 0
         progress.name = wish.final[schema.entity_slot] if schema.entity_slot >= 0 else NONE
