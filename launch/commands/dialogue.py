@@ -49,7 +49,10 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from ...envs.evaluation import summarise
     from ..dialogue.evaluate import Trial, evaluate
     from ..dialogue.scoring import print_table
+    from ..report.transcripts import json_lines, refuse_unwritable
 
+    if arguments.transcripts:
+        refuse_unwritable(arguments.transcripts)
     seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
     trial = Trial(
         arguments.policy,
@@ -59,7 +62,10 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         [*arguments.overrides, *seed],
         keeps_transcripts=arguments.transcripts is not None,
     )
-    figures = summarise(evaluate(open_run(arguments.run, "dialogue"), trial).outcomes)
+    played = evaluate(open_run(arguments.run, "dialogue"), trial)
+    if arguments.transcripts:
+        arguments.transcripts.write_bytes(json_lines(dict(enumerate(played.transcripts))))
+    figures = summarise(played.outcomes)
     if arguments.json:
         print(json.dumps(figures))
     else:

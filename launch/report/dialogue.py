@@ -1,0 +1,143 @@
+"""The page that a dialogue run ends with."""
+
+from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
+
+import yaml
+
+from ...dialogue.world import World
+from .charts import COLOURS, GREY, Series, line_chart
+from .page import render
+from .slots import Slots, draw_slots, pair_table
+from .tables import MEASURES, Table, score_table
+from .transcripts import MOST_FAILURES, TRANSCRIPTS, Numbered, for_page
+
+# The content of report.json.
+Report = Mapping[str, Any]
+
+_MEANINGS = {
+    "loop": "The turn limit came before the user was done.",
+    "wrong no-offer": "The user left on a refusal, though the goal could be met.",
+    "wrong booking": "A booking was missing, unwanted, made twice or wrong in a detail.",
+    "unanswered request": "Something that the user wanted to know was never told.",
+    "wrong entity": "No one entity meets the goal and makes the last answers true.",
+}
+_SCORES_NOTE = (
+    "Every policy meets the same goals. A turn is one speaker's; 'if won' is the mean length of "
+    "successful dialogues, and 'repeats' counts values that the user had to state again in a "
+    "later domain. 'imitation' is the agents before PPO."
+)
+
+
+def dialogue_page(
+    report: Report, manifest: Mapping[str, Any], world: World, slots: Slots, transcripts: Numbered
+) -> str:
+    joint, settings, domains = report["joint"], manifest["settings"], list(world.domain_numbers)
+    scores = {"dcda": joint, "dcda without S2M": report["without_sharing"], **report["baselines"]}
+    first = min(settings["evaluation"]["transcripts"], joint["dialogues"])
+    return render(
+        "dialogue.html",
+        data=report["data"],
+        summary=_summary(report, settings["user"]),
+        headlines={
+            "success": f"{MEASURES['success'].show(joint['success'])}%",
+            "bookings made right": f"{MEASURES['book'].show(joint['book'])}%",
+            "inform F1": MEASURES["f1"].show(joint["f1"]),
+            "turns a dialogue": MEASURES["turns_all"].show(joint["turns_all"]),
+            "turns saved by S2M": MEASURES["turns_all"].show(
+                report["without_sharing"]["turns_all"] - joint["turns_all"]
+            ),
+        },
+        scores=score_table(scores, f"{joint['dialogues']:,} simulated dialogues", _SCORES_NOTE),
+        **_learning(report["agents"]),
+        slots=draw_slots(slots, domains),
+        pairs=pair_table(slots),
+        declared=_declared_pairs(world),
+        failures={"dcda": report["failures"], **report["baseline_failures"]},
+        meanings=_MEANINGS,
+        domains=domains,
+        selection=f"The first {first:,} dialogues of the trained agents, and their later failures "
+        f"up to {MOST_FAILURES} of each cause. {TRANSCRIPTS} holds the same.",
+        dialogues=[for_page(*numbered) for numbered in transcripts.items()],
+        settings=describe_settings(manifest),
+    )
+
+
+def describe_settings(manifest: Mapping[str, Any]) -> str:
+    """Without the inputs' paths, since a page gets passed around."""
+    shown = {**manifest["settings"], "versions": manifest.get("versions", {})}
+    return yaml.safe_dump(shown, sort_keys=False, allow_unicode=True)
+
+
+def _summary(report: Report, user: Mapping[str, Any]) -> str:
+    facts = [
+        f"Domains: {len(report['agents'])}",
+        f"corpus dialogues learnt from: {report['data']['dialogues']:,}",
+        f"user acts a turn: up to {user['acts_per_turn']}",
+        f"noise: {user['noise']:.0%}",
+        f"seed: {report['seed']}",
+    ]
+    return " · ".join(facts)
+
+
+def _learning(agents: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    def mean_success(name: str) -> float:
+        return sum(point[1] for point in agents[name]["curve"]) / len(agents[name]["curve"])
+
+    # With more agents than colours, the colours go to those that learnt most slowly.
+    slowest = sorted(agents, key=mean_success)[: len(COLOURS)]
+    colours = dict(zip((name for name in agents if name in slowest), cycle(COLOURS)))
+    others = [name for name in agents if name not in colours]
+
+    def curves(column: int, scale: float) -> list[Series]:
+        return [
+            Series(
+                name,
+                [(point[0], scale * point[column]) for point in agents[name]["curve"]],
+                colours.get(name, GREY),
+            )
+            for name in (*others, *colours)
+        ]
+
+    return {
+        "curves": [
+            line_chart("Success on validation goals", curves(1, 100), "turns trained", "success %"),
+            line_chart("Return on validation goals", curves(2, 1), "turns trained", "mean return"),
+        ],
+        "legend": colours | ({f"{len(others)} that learnt faster": GREY} if others else {}),
+        "agents": Table(
+            "Each agent alone, on validation goals",
+            [
+                "domain",
+                "turns trained",
+                "success % before",
+                "success % kept",
+                "return",
+                "iteration",
+            ],
+            [_agent_row(name, facts) for name, facts in agents.items()],
+            "The assistant keeps each agent's checkpoint of the highest return.",
+        ),
+    }
+
+
+def _agent_row(name: str, facts: Mapping[str, Any]) -> list[str]:
+    kept = max(facts["curve"], key=lambda point: point[2])
+    return [
+        name,
+        f"{facts['turns']:,}",
+        *(MEASURES["success"].show(point[1]) for point in (facts["curve"][0], kept)),
+        f"{kept[2]:.2f}",
+        f"{facts['best_iteration']} of {facts['iteration']}",
+    ]
+
+
+def _declared_pairs(world: World) -> Table:
+    rows = [
+        [f"{domain.name} {slot.name}", "↔", " ".join(other)]
+        for domain in world.domains
+        for slot in domain.slots
+        for other in slot.shares
+    ]
+    return Table("Pairs that the domains' specs declare", ["slot", "", "slot"], rows, names=3)

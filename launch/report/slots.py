@@ -1,0 +1,130 @@
+"""Pictures of what S2M learnt: a heat map of the similarities, and a t-SNE of the embeddings."""
+
+import importlib
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from ...dialogue.sharing import Node, SharedPair
+from .charts import COLOURS
+from .labels import place_labels
+from .tables import Table
+
+PERPLEXITY = 5
+# More could not be read. Those most like a slot of another domain are drawn.
+MOST_IN_HEAT_MAP, MOST_IN_TSNE = 48, 120
+
+_TSNE_SIZE, _TSNE_MARGIN = (560, 540), (70, 30)
+# Fainter cells would not show.
+_FAINTEST = 0.02
+_LONGEST_LABEL = 28
+
+
+@dataclass(frozen=True)
+class Slots:
+    """The matrices are over `nodes`, as in `dialogue.similarity.Similarity`."""
+
+    nodes: Sequence[Node]
+    similarity: np.ndarray
+    evidence: np.ndarray
+    embeddings: np.ndarray
+    pairs: Sequence[SharedPair]
+
+    def most_alike(self, count: int) -> np.ndarray:
+        """The places of at most `count` nodes, first those most like one in another domain."""
+        domains = np.array([domain for domain, _ in self.nodes])
+        across = np.where(domains[:, None] != domains, self.embeddings @ self.embeddings.T, 0)
+        return np.argsort(-across.max(axis=1), kind="stable")[:count]
+
+
+def load_tsne_meanwhile() -> None:
+    """scikit-learn takes a second to import, which can pass while the driver waits for agents."""
+    threading.Thread(target=importlib.import_module, args=["sklearn.manifold"]).start()
+
+
+def draw_slots(slots: Slots, domains: Sequence[str]) -> dict[str, Any] | None:
+    """What `templates/slots.html` draws, or None where a corpus sets too few slots."""
+    if len(slots.nodes) < 2:
+        return None
+    colours = dict(zip(domains, cycle(COLOURS)))
+    return {
+        "count": len(slots.nodes),
+        "heat_map": _heat_map(slots, colours),
+        "tsne": _tsne(slots, colours),
+    }
+
+
+def pair_table(slots: Slots) -> Table:
+    places = {node: place for place, node in enumerate(slots.nodes)}
+    directed = {(pair.source, pair.target) for pair in slots.pairs}
+    rows = []
+    for pair in sorted(slots.pairs, key=lambda pair: -pair.similarity):
+        is_mutual = (pair.target, pair.source) in directed
+        if is_mutual and pair.target < pair.source:
+            continue
+        cell = places[pair.source], places[pair.target]
+        figures = f"{pair.similarity:.2f}", f"{slots.similarity[cell]:.2f}"
+        ends = " ".join(pair.source), "↔" if is_mutual else "→", " ".join(pair.target)
+        rows.append([*ends, *figures, f"{slots.evidence[cell]:,.0f}"])
+    return Table(
+        "Pairs that share",
+        ["slot", "", "slot", "dot product", "agreement", "dialogues"],
+        rows,
+        "Agreement is the share of corpus dialogues in which the two end with the same value, "
+        "among those that set both. A value is carried along the arrow.",
+        names=3,
+    )
+
+
+def _label(node: Node) -> str:
+    text = " ".join(node)
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+
+
+def _heat_map(slots: Slots, colours: Mapping[str, str]) -> dict[str, Any]:
+    shown = np.sort(slots.most_alike(MOST_IN_HEAT_MAP))
+    nodes, block = [slots.nodes[place] for place in shown], np.ix_(shown, shown)
+    products = slots.embeddings[shown] @ slots.embeddings[shown].T
+    values = np.tril(slots.similarity[block], -1) + np.triu(products, 1)
+    sharing = {frozenset((pair.source, pair.target)) for pair in slots.pairs}
+    cells = []
+    for row, column in np.argwhere(values >= _FAINTEST).tolist():
+        value, names = values[row, column], f"{_label(nodes[row])}, {_label(nodes[column])}"
+        evidence = slots.evidence[shown[row], shown[column]]
+        kind = f"agreement in {evidence:,.0f} dialogues" if row > column else "dot product"
+        shares = row < column and frozenset((nodes[row], nodes[column])) in sharing
+        cells.append((row, column, round(min(value, 1), 2), shares, f"{names}: {value:.2f} {kind}"))
+    return {
+        "labels": [(_label(node), colours[node[0]]) for node in nodes],
+        "borders": [n for n in range(1, len(nodes)) if nodes[n][0] != nodes[n - 1][0]],
+        "cells": cells,
+    }
+
+
+def _tsne(slots: Slots, colours: Mapping[str, str]) -> dict[str, Any]:
+    from sklearn.manifold import TSNE
+
+    shown = slots.most_alike(MOST_IN_TSNE)
+    nodes = [slots.nodes[place] for place in shown]
+    perplexity = min(PERPLEXITY, len(shown) - 1)
+    tsne = TSNE(perplexity=perplexity, method="exact", max_iter=600, random_state=0)
+    flat = tsne.fit_transform(slots.embeddings[shown]).astype(float)
+    unit = (flat - flat.min(axis=0)) / np.maximum(np.ptp(flat, axis=0), 1e-9)
+    points = _TSNE_MARGIN + unit * (np.array(_TSNE_SIZE) - 2 * np.array(_TSNE_MARGIN))
+    texts = [_label(node) for node in nodes]
+    labels = place_labels(points, texts, _TSNE_SIZE)
+    at = dict(zip(nodes, points.round(1).tolist(), strict=True))
+    joined = sorted({tuple(sorted((pair.source, pair.target))) for pair in slots.pairs})
+    return {
+        "size": _TSNE_SIZE,
+        "perplexity": perplexity,
+        "links": [(at[one], at[other]) for one, other in joined if one in at and other in at],
+        "dots": [
+            (text, colours[node[0]], at[node], label and np.round(label, 1).tolist())
+            for node, text, label in zip(nodes, texts, labels, strict=True)
+        ],
+    }

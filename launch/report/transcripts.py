@@ -1,0 +1,85 @@
+"""Which dialogues a report shows, and dialogues as JSON Lines."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ...configs.errors import InputError
+from ...dialogue.policies import Policy
+from ...envs.scorer import CAUSES, SUCCESS
+from ...envs.simulator import Scenario, Simulator
+from ...envs.transcript import Transcript, describe_acts, describe_wish
+
+TRANSCRIPTS = "transcripts.jsonl"
+# Of each cause, so that a bad run of a million dialogues still gives a page that opens.
+MOST_FAILURES = 100
+
+# Transcripts by the dialogue's number, which with the seed decides its goal.
+Numbered = Mapping[int, Transcript]
+
+
+def worth_reading(outcomes: np.ndarray, first: int) -> np.ndarray:
+    """The numbers of the first dialogues, and of the first failures of each cause."""
+    failures = [
+        np.flatnonzero(outcomes["cause"] == cause)[:MOST_FAILURES]
+        for cause in range(len(CAUSES))
+        if cause != SUCCESS
+    ]
+    return np.union1d(np.arange(min(first, len(outcomes))), np.concatenate(failures))
+
+
+def replay(scenario: Scenario, policy: Policy, seed: int, numbers: np.ndarray) -> Numbered:
+    """The dialogues that `play` holds under these numbers, for a policy that draws no lots."""
+    simulator = Simulator(scenario, len(numbers), restarts=False)
+    simulator.start(seed, numbers)
+    codec, sessions = simulator.codec, simulator.sessions
+    transcripts = [Transcript.begin(codec, session) for session in sessions]
+    actions = simulator.blank_actions()
+    while len(going := np.flatnonzero(~sessions["is_over"])):
+        actions[going] = policy(simulator.domains[going], simulator.observations[going])
+        simulator.step(actions)
+        for index in going:
+            transcripts[index].follow(codec, sessions[index])
+    return dict(zip(numbers.tolist(), transcripts, strict=True))
+
+
+def json_lines(transcripts: Numbered) -> bytes:
+    records = (
+        {
+            "dialogue": number,
+            "success": not transcript.failure,
+            "failure": transcript.failure or None,
+            "goal": transcript.goal,
+            "turns": [
+                {"speaker": "system" if index % 2 else "user", "acts": acts}
+                for index, acts in enumerate(transcript.turns)
+            ],
+        }
+        for number, transcript in transcripts.items()
+    )
+    return msgspec.json.Encoder().encode_lines(records)
+
+
+def refuse_unwritable(path: Path) -> None:
+    """Leaves the file as it is, since the work that fills it may yet be refused."""
+    try:
+        is_new = not path.exists()
+        path.open("ab").close()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    if is_new:
+        path.resolve().unlink()
+
+
+def for_page(number: int, transcript: Transcript) -> dict[str, Any]:
+    """What `templates/conversation.html` shows of a dialogue."""
+    return {
+        "number": number,
+        "outcome": transcript.failure or "success",
+        "domains": [wish.domain for wish in transcript.goal],
+        "goal": [describe_wish(wish) for wish in transcript.goal],
+        "turns": [describe_acts(acts) for acts in transcript.turns],
+    }
