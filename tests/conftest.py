@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,3 +23,24 @@ def town_run(tmp_path_factory):
     command = [sys.executable, "-m", "dcda.launch.cli", "train", "--out", str(run)]
     subprocess.run([*command, *(f"--set={setting}" for setting in settings)], check=True)
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The system's Chromium, or else the one from `playwright install chromium`."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a page raises, logs an error, or loads anything but itself."""
+    page, faults = browser.new_page(viewport={"width": 1200, "height": 900}, offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request))
+    yield page
+    page.close()
+    assert not faults
