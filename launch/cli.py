@@ -16,14 +16,12 @@ from .places import anchor_runs
 # None or an exit status, and imports whatever is heavy itself.
 COMMANDS = [
     "dialogue",
+    "chat",
+    "reproduce",
     "nlu",
     "runs",
     "submit",
 ]
-
-
-class Terminated(KeyboardInterrupt):
-    """SIGTERM, which unwinds as Ctrl-C does."""
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -36,10 +34,6 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _terminate(*_: object) -> NoReturn:
-    raise Terminated
-
-
 def _complain(message: object, error: BaseException, status: int) -> int:
     print(f"dcda: {message}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
     return status
@@ -47,7 +41,15 @@ def _complain(message: object, error: BaseException, status: int) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0, 1 for work that failed, 2 for bad input, or 128 plus the signal that ended it."""
-    previous = signal.signal(signal.SIGTERM, _terminate)
+    ending = "interrupted", 130
+
+    def terminate(*_: object) -> NoReturn:
+        # Ray lets no other kind of exception out of its waits.
+        nonlocal ending
+        ending = "terminated", 143
+        raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGTERM, terminate)
     try:
         arguments = build_parser().parse_args(argv)
         anchor_runs(arguments)
@@ -66,10 +68,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _complain(
             f"{error.filename}: {error.strerror}" if error.filename else error, error, 1
         )
-    except Terminated as error:
-        return _complain("terminated", error, 143)
     except KeyboardInterrupt as error:
-        return _complain("interrupted", error, 130)
+        return _complain(ending[0], error, ending[1])
     finally:
         signal.signal(signal.SIGTERM, previous)
     return status

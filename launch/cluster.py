@@ -34,6 +34,7 @@ class Cluster:
         self._address = None if address == "local" else address
         self._must_shut_down = False
         self._warming: list[Any] = []
+        self._live_cpus, self._autoscales, self._counted_at = 0, False, float("-inf")
 
     def check(self) -> None:
         """Raises if the cluster is out of reach or can never give the CPUs that were asked for."""
@@ -67,13 +68,10 @@ class Cluster:
             self._warming = []
 
     def has_room(self, submitted: Sequence[Task]) -> bool:
-        """Tasks wait here rather than in Ray, where each would hold a copy of its data."""
-        busy = sum(task.cpus for task in submitted)
-        if self._address:
-            # An autoscaler has to see all of the demand.
-            return self._cpus is None or busy < self._cpus
-        # One more than can run, so that a worker finds its next task waiting.
-        return busy <= self._usable_cpus()
+        """Tasks wait in the scheduler, since Ray would keep neither their order nor one copy."""
+        has_free_cpu = sum(task.cpus for task in submitted) < max(self._usable_cpus(), 1)
+        # An autoscaler has to see the demand, though.
+        return has_free_cpu or (self._autoscales and not self._cpus)
 
     def submit(self, task: Task, *arguments: Any) -> Any:
         """The stream of what `worker.run_task` yields."""
@@ -100,9 +98,12 @@ class Cluster:
             ray.shutdown(wait_for_processes=True)
 
     def _usable_cpus(self) -> int:
-        import ray
-
-        return self._cpus or int(ray.cluster_resources().get("CPU", 0))
+        """Asked for after every message from a worker, so it is looked up once a second."""
+        if time.monotonic() - self._counted_at > 1:
+            self._live_cpus = int(sum(cpus for cpus, _ in _live_nodes()))
+            self._autoscales = bool(self._address and _possible_nodes())
+            self._counted_at = time.monotonic()
+        return self._cpus or self._live_cpus
 
     def _connect(self) -> None:
         import ray

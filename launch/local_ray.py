@@ -92,7 +92,7 @@ def _lean_raylet(command: Sequence[str]) -> list[str]:
     given = dict(argument.split("=", 1) for argument in command if "=" in argument)
     # The interpreter, Ray's set-up script, and then the worker's script with its arguments.
     worker = given["--python_worker_command"].partition("setup_worker.py")[2].lstrip('" ')
-    entry = [sys.executable, "-P", Path(__file__).with_name("local_worker.py"), str(os.getpid())]
+    entry = [sys.executable, "-P", Path(__file__).with_name("local_worker.py")]
     flags = _RAYLET_FLAGS | {"--python_worker_command": f"{list2cmdline(entry)} {worker}"}
     kept = [argument for argument in command if argument.partition("=")[0] not in flags]
     return kept + [f"{flag}={value}" for flag, value in flags.items()]

@@ -8,14 +8,15 @@ import os
 import runpy
 import signal
 import sys
+from pathlib import Path
 
 _PR_SET_PDEATHSIG = 1
 
 if __name__ == "__main__":
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        # The driver may have died before that took effect.
-        os.kill(int(sys.argv[1]), 0)
+        if Path(f"/proc/{os.getppid()}/comm").read_text() != "raylet\n":
+            sys.exit("the raylet died before this worker began")
     # `--language` is for the set-up script, whose place this takes.
-    sys.argv = [argument for argument in sys.argv[2:] if not argument.startswith("--language=")]
+    sys.argv = [argument for argument in sys.argv[1:] if not argument.startswith("--language=")]
     runpy.run_path(sys.argv[0], run_name="__main__")
