@@ -2,13 +2,22 @@
 
 import os
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, overload
 
 from ..configs.errors import InputError
 from ..configs.storage import open_run
 from .acts import Act
-from .conversation import Backend, Conversation
+from .conversation import Backend
+from .guarded import GuardedConversation
 from .parts import Parts, PolicyName
 from .sharing import MODES
+
+# Text needs torch, which takes seconds to import, so its parts load on the first message.
+if TYPE_CHECKING:
+    from .language.reader import Reader
+    from .language.talk import Exchange, Talk
+    from .language.writing import Writer
 
 
 class Assistant:
@@ -20,13 +29,17 @@ class Assistant:
         policy: PolicyName = "dcda",
         sharing: str = "full",
         backend: Backend | None = None,
+        templates: str | os.PathLike[str] | None = None,
     ) -> None:
         if sharing not in MODES:
             raise InputError(f"sharing is {sharing!r}, but must be one of {', '.join(MODES)}")
         self.domains = parts.world.domains
         self._parts, self._policy = parts, parts.policy(policy)
         self._sharing, self._backend = MODES.index(sharing), backend
-        self._conversations: dict[Hashable, Conversation] = {}
+        self._conversations: dict[Hashable, GuardedConversation] = {}
+        self._talks: dict[Hashable, Talk] = {}
+        if templates is not None:
+            self.writer = self._load_writer(templates)
 
     @classmethod
     def load(
@@ -36,20 +49,72 @@ class Assistant:
         policy: PolicyName = "dcda",
         sharing: str = "full",
         backend: Backend | None = None,
+        templates: str | os.PathLike[str] | None = None,
     ) -> "Assistant":
-        """`backend(domain, entity, details)` makes bookings; without one, all go through."""
-        return cls(Parts.read(open_run(run, "dialogue")), policy, sharing, backend)
+        """`backend(domain, entity, details)` makes bookings; without one, all go through.
 
-    def respond(self, said: Iterable[Sequence[str]], conversation: Hashable = None) -> list[Act]:
+        `templates` is a YAML file of changes to the assistant's words.
+        """
+        return cls(Parts.read(open_run(run, "dialogue")), policy, sharing, backend, templates)
+
+    @overload
+    def respond(self, said: str, conversation: Hashable = None) -> str: ...  # pyright: ignore[reportOverlappingOverload]
+
+    @overload
+    def respond(
+        self, said: Iterable[Sequence[str]], conversation: Hashable = None
+    ) -> list[Act]: ...
+
+    def respond(
+        self, said: str | Iterable[Sequence[str]], conversation: Hashable = None
+    ) -> str | list[Act]:
+        """Text in reply to text, and acts in reply to acts."""
+        if isinstance(said, str):
+            return self.exchange(said, conversation).text
+        # A question that was put in text does not outlast a turn in acts.
+        self._talks.pop(conversation, None)
         return self.conversation(conversation).respond(said)
 
-    def conversation(self, name: Hashable = None) -> Conversation:
+    def exchange(self, text: str, conversation: Hashable = None) -> "Exchange":
+        """The reply to a message, with the acts on both sides."""
+        if conversation not in self._talks:
+            from .language.talk import Talk
+
+            reader, writer = self.reader, self.writer
+            self._talks[conversation] = Talk(self.conversation(conversation), reader, writer)
+        return self._talks[conversation].exchange(text)
+
+    def conversation(self, name: Hashable = None) -> GuardedConversation:
         """The conversation of that name, begun if it is new."""
         if name not in self._conversations:
             world, links = self._parts.world, self._parts.links
-            fresh = Conversation(world, links, self._policy, self._sharing, self._backend)
+            fresh = GuardedConversation(world, links, self._policy, self._sharing, self._backend)
             self._conversations[name] = fresh
         return self._conversations[name]
 
     def forget(self, name: Hashable = None) -> None:
         self._conversations.pop(name, None)
+        self._talks.pop(name, None)
+
+    @cached_property
+    def reader(self) -> "Reader":
+        from .language.reader import Reader
+        from .language.stored import MODEL_FILE
+
+        run = self._parts.run
+        if not run.exists(MODEL_FILE):
+            raise InputError(
+                f"{run.location} has no language model yet; this trains one: "
+                f"dcda chat {run.location} < /dev/null"
+            )
+        return Reader.load(run, self.domains)
+
+    @cached_property
+    def writer(self) -> "Writer":
+        return self._load_writer(None)
+
+    def _load_writer(self, templates: str | os.PathLike[str] | None) -> "Writer":
+        from .language.templates import load_templates
+        from .language.writing import Writer
+
+        return Writer(self.domains, load_templates(templates))

@@ -31,6 +31,9 @@ def register(subparsers: Subparsers) -> None:
         "--policy", choices=["dcda", "central", "imitation", "rule", "random"], default="dcda"
     )
     evaluate.add_argument("--no-sharing", action="store_true", help="turn S2M off")
+    evaluate.add_argument(
+        "--text", action="store_true", help="users write sentences, which the run's model reads"
+    )
     evaluate.add_argument("--seed", type=int, metavar="N", help="default: the run's")
     add_set_option(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
@@ -61,6 +64,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         arguments.dialogues,
         [*arguments.overrides, *seed],
         keeps_transcripts=arguments.transcripts is not None,
+        text=arguments.text,
     )
     played = evaluate(open_run(arguments.run, "dialogue"), trial)
     if arguments.transcripts:

@@ -28,6 +28,7 @@ class Trial:
     dialogues: int | None = None
     overrides: Sequence[str] = ()
     keeps_transcripts: bool = False
+    text: bool = False
 
 
 def evaluate(run: StoredRun, trial: Trial) -> Evaluation:
@@ -46,4 +47,10 @@ def evaluate(run: StoredRun, trial: Trial) -> Evaluation:
     dialogues = settings.evaluation.dialogues
     if trial.goals == "test" and not count and dialogues == trained["evaluation.dialogues"]:
         dialogues = len(scenario.bank.entries)
-    return play(scenario, policy, dialogues, settings.seed, dialogues * trial.keeps_transcripts)
+    channel = None
+    if trial.text:
+        from .text import TextChannel
+
+        channel = TextChannel(assistant, settings.seed)
+    transcripts = dialogues * trial.keeps_transcripts
+    return play(scenario, policy, dialogues, settings.seed, transcripts, channel)

@@ -1,0 +1,164 @@
+"""Whether a user who writes has really agreed to a booking.
+
+The model's reading is not trusted alone: what a booking rests on must also stand in the user's own
+words. Anything less is put to the user as a question first.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from ..acts import Act
+from ..domain import Domain, Slot
+from ..guarded import Booking, GuardedConversation
+from ..values import parse_time
+from . import cues
+from .labels import informable
+from .lexicon import NUMBER_WORDS
+from .phrasebook import slot_phrases
+
+_DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
+
+
+class Statement:
+    """One message, and what its words show with no model's help."""
+
+    def __init__(self, text: str, acts: Sequence[Act], is_whole: bool = True) -> None:
+        """Unless it `is_whole`, a part of the message was turned down."""
+        self.acts = acts
+        self._line = cues.plain(text)
+        words = self._line.split()
+        self._pairs = list(zip(words, [*words[1:], ""], strict=False))
+        self._read = f" {' '.join(_bare(act.value) for act in acts)} "
+        self.is_firm = (
+            is_whole and not cues.HEDGE.search(self._line) and not self.has_unread_number()
+        )
+        self.mentions_booking = bool(cues.BOOKING.search(self._line))
+        self._is_clear = is_whole and not cues.HEDGE.search(cues.CORRECTION.sub("", self._line))
+
+    def agrees(self, domain: str) -> bool:
+        return (
+            self.is_firm
+            and Act("affirm", domain) in self.acts
+            and bool(cues.YES.search(self._line))
+        )
+
+    def asks_to_book(self, domain: str) -> bool:
+        return self.is_firm and self.mentions_booking and Act("book", domain) in self.acts
+
+    def spells_out(self, domain: Domain, slot: Slot, value: str, was_sole_question: bool) -> bool:
+        """Whether `value` is there as it stands, with nothing unread that could take its place."""
+        if not self._is_clear:
+            return False
+        if parse_time(value) == value:
+            times = self._times()
+            return value in times and all(f" {time} " in self._read for time in times)
+        if value.isdecimal():
+            units = {after for word, after in self._pairs if _DIGITS.get(word, word) == value}
+            counts = [s for s in informable(domain) if slot_phrases(domain, s).is_number]
+            if len(counts) > 1 and not was_sole_question:
+                # "2 nights" and "2 people" differ only in the next word.
+                names = " ".join(slot_phrases(domain, slot).lists["names"]).split()
+                units = {u for u in units if u in names or f"{u}s" in names}
+            return bool(units) and not self.has_unread_number()
+        rivals = slot.values if slot.booking else ()
+        mentioned = [v for v in (value, *rivals) if f" {_bare(v)} " in f" {self._line} "]
+        return value in mentioned and all(f" {_bare(v)} " in self._read for v in mentioned)
+
+    def has_unread_number(self) -> bool:
+        """As in "2 adults and 3 children". "One" is as often a pronoun, and is not counted."""
+        numbers = Counter(
+            _DIGITS.get(word, word)
+            for word, after in self._pairs
+            if (word.isdecimal() or word in _DIGITS) and word != "one" and after not in ("am", "pm")
+        )
+        return bool(numbers - Counter(_DIGITS.get(word, word) for word in self._read.split()))
+
+    def _times(self) -> list[str]:
+        """Only those that cannot be twelve hours out: "7 pm" and "19:30", but not "7:30"."""
+        times = (
+            parse_time(f"{word} {after}" if after in ("am", "pm") else word)
+            for word, after in self._pairs
+            if after in ("am", "pm") or len(word) >= len("19:30") or word == "noon"
+        )
+        return [time for time in times if time]
+
+
+def _bare(value: str) -> str:
+    return cues.plain(value.removeprefix("the "))
+
+
+class Consent:
+    """Belongs to one conversation. Each turn calls `hear`, `may_book` and `note_reply`."""
+
+    def __init__(self, conversation: GuardedConversation) -> None:
+        self._conversation = conversation
+        # The bookings that the last reply asked about, and those that the next one will.
+        self.asked: dict[str, Booking] = {}
+        self.held: dict[str, Booking] = {}
+        # By domain: the values that the user spelt out or agreed to, and the entity they were told.
+        self._settled: dict[str, dict[str, str]] = defaultdict(dict)
+        # The domains in which a booking was asked for, and whether firmly.
+        self._requested: dict[str, bool] = {}
+        self._statement = Statement("", [])
+
+    def hear(self, statement: Statement, reply: Sequence[Act]) -> None:
+        """`reply` is what the user was last told."""
+        self._statement, self.held = statement, {}
+        questions = [act[1:3] for act in reply if act.intent == "request"]
+        for act in reply:
+            if act.intent == "confirm" and statement.agrees(act.domain):
+                self._settled[act.domain][act.slot] = act.value
+        for act in statement.acts:
+            domain = self._conversation.domains.get(act.domain)
+            slot = domain and domain.slot(act.slot)
+            if domain and slot and act.intent == "inform":
+                if statement.spells_out(domain, slot, act.value, questions == [act[1:3]]):
+                    self._settled[act.domain][act.slot] = act.value
+            elif act.intent == "book" and statement.mentions_booking:
+                self._requested[act.domain] = statement.is_firm
+            elif act.intent == "nobook":
+                self._requested.pop(act.domain, None)
+
+    def was_requested(self, domain: str) -> bool:
+        return domain in self._requested
+
+    def may_book(self, domain: str) -> bool:
+        booking, earlier = self._conversation.booking(domain), self._conversation.booked.get(domain)
+        if earlier and earlier[1] == booking:
+            # Only read back.
+            return True
+        if self.asked.get(domain) == booking:
+            agreed = self._answers_yes(domain, booking)
+        else:
+            wanted = self._requested.get(domain, False) and not earlier and not self.asked
+            agreed = wanted and self._statement.is_firm and not self._unsettled(domain, booking)
+        if not agreed:
+            self.held[domain] = booking
+        return agreed
+
+    def note_reply(self, reply: Sequence[Act]) -> None:
+        self.asked = self.held
+        for act in reply:
+            domain = self._conversation.domains.get(act.domain)
+            if domain and act.slot == domain.entity_slot and act.intent in ("inform", "recommend"):
+                self._settled[act.domain][act.slot] = act.value
+
+    def _answers_yes(self, domain: str, booking: Booking) -> bool:
+        """A yes, a request to book, or the details again with no guess left among the others."""
+        statement = self._statement
+        if statement.agrees(domain) or statement.asks_to_book(domain):
+            return True
+        repeated = {act.slot for act in statement.acts if act[:2] == ("inform", domain)}
+        repeated &= booking.details.keys()
+        known = repeated | {self._conversation.domains[domain].entity_slot}
+        return statement.is_firm and bool(repeated) and self._unsettled(domain, booking) <= known
+
+    def _unsettled(self, name: str, booking: Booking) -> set[str]:
+        domain = self._conversation.domains[name]
+        values = {**self._conversation.state.get(name, {}), **booking.entity}
+        return {
+            slot.name
+            for slot in domain.slots
+            if slot.booking or slot.required or slot.name == domain.entity_slot
+            if self._settled[name].get(slot.name) != values.get(slot.name)
+        }

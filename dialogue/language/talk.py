@@ -1,0 +1,261 @@
+"""One conversation in text: read a message, let the agents answer it, and write their reply."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..acts import DONTCARE, GENERAL, Act
+from ..domain import Domain
+from ..guarded import GuardedConversation
+from ..values import holds_times
+from . import cues
+from .consent import Consent, Statement
+from .reader import MAX_CHARACTERS, Reader
+from .writing import Topic, Writer
+
+_QUESTIONS = ("request", "confirm")
+
+
+class Exchange(NamedTuple):
+    text: str
+    # What the message was taken to mean, and the agents' acts. Small talk reaches no agent.
+    heard: Sequence[Act] = ()
+    said: Sequence[Act] = ()
+    # The domains whose booking waits for the user's yes.
+    held: Sequence[str] = ()
+
+
+class Talk:
+    def __init__(self, conversation: GuardedConversation, reader: Reader, writer: Writer) -> None:
+        self._conversation, self._reader, self._writer = conversation, reader, writer
+        self._consent = Consent(conversation)
+        # The acts that the last reply put into words, and whether it asked "anything else?".
+        self._told, self._offered_more = conversation.last_reply, False
+
+    def exchange(self, text: str) -> Exchange:
+        sentence = self._writer.sentence
+        if len(text) > MAX_CHARACTERS:
+            return self._aside(sentence("too_long"))
+        if not text.strip():
+            return self._aside(self._open_question() or self._writer.offer_help("help"))
+        line = cues.plain(text)
+        if cues.HELP.search(line):
+            return self._aside(self._writer.offer_help("help"))
+        heard = self._reader.read(text, self._context(), self._conversation.domain)
+        heard = self._as_questions(heard) if cues.ABOUT_IT.search(line) else heard
+        if remark := self._beyond_acts(line, heard):
+            return self._aside(remark)
+        if not heard:
+            return self._aside(self._puzzled())
+        if remark := self._small_talk(heard):
+            return self._aside(remark, heard)
+        refused = [act for act in heard if self._is_impossible(act)]
+        remarks = [self._writer.impossible(act) for act in refused]
+        acts = [act for act in heard if act not in refused]
+        if not acts:
+            return self._aside(" ".join(remarks), heard)
+        return self._answer(Statement(text, acts, is_whole=not refused), remarks)
+
+    def _aside(self, text: str, heard: Sequence[Act] = ()) -> Exchange:
+        """A reply that leaves the state as it is."""
+        self._offered_more = text.endswith(self._writer.sentence("anything_else"))
+        return Exchange(text, heard, held=list(self._consent.asked))
+
+    def _context(self) -> list[Act]:
+        """The system's last turn, with a held booking as the confirmation that it was."""
+        checks = [
+            Act("confirm", domain, slot, value)
+            for domain, booking in self._consent.asked.items()
+            for slot, value in booking.details.items()
+        ]
+        return checks or self._told
+
+    def _topic(self, domain: str) -> Topic:
+        conversation = self._conversation
+        return Topic(conversation.state.get(domain, {}), conversation.entity(domain) or {})
+
+    def _checks(self) -> list[str]:
+        checks = []
+        for domain, booking in self._consent.asked.items():
+            reference, earlier = self._conversation.booked.get(domain, ("", booking))
+            if earlier.entity != booking.entity:
+                checks.append(self._writer.sentence("still_booked", value=reference))
+            checks.append(self._writer.booking("check_booking", domain, self._topic(domain)))
+        return checks
+
+    def _open_question(self) -> str:
+        questions = [act for act in self._told if act.intent in _QUESTIONS]
+        return " ".join(self._checks()) or self._writer.write(questions)
+
+    def _small_talk(self, heard: Sequence[Act]) -> str | None:
+        """The reply to a message that gives the agents nothing to act on."""
+        writer, intents = self._writer, {act.intent for act in heard}
+        answers = any(act.intent == "confirm" for act in self._context())
+        bare = ("greet", "thank") if answers else ("greet", "thank", "affirm", "deny")
+        if any(act.slot or act.intent not in bare for act in heard):
+            return None
+        question = self._open_question()
+        if "thank" in intents:
+            return f"{writer.sentence('welcome')} {question or writer.sentence('anything_else')}"
+        if "greet" in intents:
+            return f"{writer.sentence('hello')} {question or writer.offer_help('help')}"
+        if question:
+            return self._puzzled()
+        domain = self._conversation.domain
+        if self._offered_more or domain is None:
+            return writer.sentence("goodbye") if "deny" in intents else writer.offer_help("help")
+        if "deny" in intents or not self._conversation.entity(domain):
+            return writer.sentence("ask_change")
+        return writer.next_steps(domain)
+
+    def _puzzled(self) -> str:
+        writer = self._writer
+        prompt = (
+            writer.sentence("rephrase") if self._conversation.domain else writer.offer_help("help")
+        )
+        return f"{writer.sentence('not_understood')} {self._open_question() or prompt}"
+
+    def _as_questions(self, heard: Sequence[Act]) -> list[Act]:
+        """Values in a question about the entity on offer are no new wishes."""
+        name = self._conversation.domain
+        entity = name and self._conversation.entity(name)
+        return [
+            Act("request", act.domain, act.slot)
+            if entity and act[:2] == ("inform", name) and act.slot in entity
+            else act
+            for act in heard
+        ]
+
+    def _beyond_acts(self, line: str, heard: Sequence[Act]) -> str | None:
+        """The reply to a wish for which users have no act."""
+        conversation, writer = self._conversation, self._writer
+        domain = conversation.domain
+        if domain is None or any(act.slot for act in heard):
+            return None
+        if cues.ANOTHER.search(line) and all(act.domain in (domain, GENERAL) for act in heard):
+            return f"{writer.sentence('one_at_a_time')} {writer.criteria(domain)}".strip()
+        if cues.REFERENCE.search(line) and conversation.booked:
+            named = [act.domain for act in heard if act.domain != GENERAL]
+            if all(name in conversation.booked for name in named):
+                return " ".join(map(self._read_back, dict.fromkeys(named or conversation.booked)))
+        return None
+
+    def _read_back(self, domain: str) -> str:
+        reference, booking = self._conversation.booked[domain]
+        topic = Topic(booking.entity | booking.details, booking.entity)
+        return self._writer.write(
+            [Act("book", domain), Act("inform", domain, "ref", reference)], {domain: topic}
+        )
+
+    def _is_impossible(self, act: Act) -> bool:
+        """A booking detail that the spec does not list. A time may lie between two that it does."""
+        domain = self._conversation.domains.get(act.domain)
+        slot = domain and domain.slot(act.slot)
+        if not slot or not slot.booking or act.intent != "inform":
+            return False
+        if act.value in (DONTCARE, *slot.values) or "same" in act.value.split():
+            return False
+        return not (holds_times(slot) and min(slot.values) <= act.value <= max(slot.values))
+
+    def _answer(self, statement: Statement, remarks: list[str]) -> Exchange:
+        conversation, writer, consent = self._conversation, self._writer, self._consent
+        acts = [*self._withdrawals(statement.acts), *self._about_booking(statement)]
+        declined = [act.domain for act in acts if act.intent == "nobook"]
+        for domain in declined:
+            if domain in consent.asked or domain not in conversation.booked:
+                remarks.append(writer.sentence("not_booked"))
+            else:
+                remarks.append(
+                    writer.sentence("cannot_cancel", value=conversation.booked[domain][0])
+                )
+        consent.hear(statement, self._context())
+        reply = conversation.respond(acts, may_book=consent.may_book)
+        consent.note_reply(reply)
+        checks = self._checks()
+        told = [*reply, *self._missing_details(acts, reply)]
+        self._told = [act for act in told if not self._is_in_check(act)]
+        topics = {a.domain: self._topic(a.domain) for a in self._told if a.domain != GENERAL}
+        if topics or checks or Act("bye", GENERAL) in reply:
+            text = writer.write(self._told, topics)
+        else:
+            text = self._acknowledgement(acts, bool(remarks))
+        text = " ".join(filter(None, [*remarks, text, *checks]))
+        return self._aside(text, acts)._replace(said=reply)
+
+    def _is_in_check(self, act: Act) -> bool:
+        """Whether "Shall I book it?" takes the act's place. A yes must answer one question only."""
+        if act.domain not in self._consent.asked:
+            return act.intent == "reqmore" and bool(self._consent.asked)
+        key = self._conversation.domains[act.domain].entity_slot
+        return act.intent == "confirm" or (act.intent, act.slot) == ("inform", key)
+
+    def _missing_details(self, acts: Sequence[Act], reply: Sequence[Act]) -> list[Act]:
+        """Simulated users know what a booking needs, so an agent may just wait. People do not."""
+        name = self._conversation.domain
+        if name is None or any(act.intent in (*_QUESTIONS, "nooffer", "bye") for act in reply):
+            return []
+        entity, details = self._conversation.booking(name)
+        needed = [slot.name for slot in self._conversation.domains[name].slots if slot.booking]
+        gives_detail = any(
+            a.domain == name and details.get(a.slot, DONTCARE) != DONTCARE for a in acts
+        )
+        if not entity or not (gives_detail or self._consent.was_requested(name)):
+            return []
+        return [Act("request", name, s) for s in needed if details.get(s, DONTCARE) == DONTCARE]
+
+    def _acknowledgement(self, acts: Sequence[Act], has_remark: bool) -> str:
+        """For when the agents have nothing to add, which would read as not having listened."""
+        writer, domain = self._writer, self._conversation.domain
+        intents = {act.intent for act in acts}
+        if has_remark or domain is None:
+            return writer.sentence("anything_else")
+        topic = self._topic(domain)
+        if "book" in intents and domain in self._conversation.booked:
+            return self._read_back(domain)
+        if not topic.wanted and "inform" in intents and (criteria := writer.criteria(domain)):
+            return criteria
+        if topic.entity and intents & {"inform", "affirm"}:
+            return f"{writer.summary(domain, topic)} {writer.next_steps(domain)}"
+        return f"{writer.sentence('noted')} {writer.sentence('anything_else')}"
+
+    def _about_booking(self, statement: Statement) -> list[Act]:
+        """To "Shall I book it?", yes means book, and no without a change means do not."""
+        acts = []
+        for act in statement.acts:
+            if act.domain not in self._consent.asked or act.slot:
+                acts.append(act)
+            elif act.intent == "affirm":
+                acts += [act, Act("book", act.domain)]
+            elif act.intent != "deny":
+                acts.append(act)
+            elif not any(other[:2] == ("inform", act.domain) for other in statement.acts):
+                acts.append(Act("nobook", act.domain))
+        return list(dict.fromkeys(acts))
+
+    def _withdrawals(self, acts: Sequence[Act]) -> list[Act]:
+        """Earlier wishes that a change of mind leaves behind without saying so."""
+        withdrawn = []
+        for name, before in self._conversation.state.items():
+            domain = self._conversation.domains[name]
+            now = {act.slot: act.value for act in acts if act[:2] == ("inform", name) and act.slot}
+            withdrawn += [
+                Act("inform", name, s, DONTCARE) for s in _left_behind(domain, before, now)
+            ]
+        return withdrawn
+
+
+def _left_behind(domain: Domain, before: dict[str, str], now: dict[str, str]) -> list[str]:
+    """A name replaces a description that it does not fit, and the other way round."""
+    key = domain.entity_slot
+    exact = [s.name for s in domain.slots if s.searchable and s.kind in ("category", "text")]
+    old = {s: before[s] for s in exact if before.get(s, DONTCARE) != DONTCARE and s not in now}
+    new = {s: now[s] for s in exact if now.get(s, DONTCARE) != DONTCARE}
+    name = (old | new).get(key or "")
+    if key is None or name is None or not new or domain.dispatched:
+        return []
+    if name not in domain.table[key]:
+        return [key] if key in old else []
+    row = domain.table[key].index(name)
+    unmet = [slot for slot, value in (old | new).items() if domain.table[slot][row] != value]
+    if key in new:
+        return [slot for slot in unmet if slot in old]
+    return [key] if any(slot in new for slot in unmet) else []

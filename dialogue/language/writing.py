@@ -1,0 +1,303 @@
+"""The system's acts as sentences. The words are in templates; only the grammar is here."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..acts import DONTCARE, GENERAL, UNKNOWN, Act
+from ..domain import Domain, Slot
+from .templates import DomainWording, Phrases, SlotWording, Templates, load_templates
+
+Values = Mapping[str, str]
+
+_PLACES = ("before", "head", "after", "having")
+_SMALL_WORDS = frozenset(("a", "and", "at", "by", "de", "du", "for", "in", "of", "on", "the"))
+_WORD = re.compile(r"[^\W_][\w']*")
+# Letters and then digits, as in "tr1234"; but not "4th".
+_CODE = re.compile(r"[a-z]+\d\w*")
+_VOWEL_SOUND = re.compile(r"(?!eu|uni|us[eu]|one\b)[aeiou]|8|1[18]\b|hour", re.IGNORECASE)
+_MOST_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What is known of one domain, beyond the acts: a no-offer says what was looked for."""
+
+    wanted: Values = field(default_factory=dict)
+    entity: Values = field(default_factory=dict)
+
+
+def listed(items: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def with_article(words: str) -> str:
+    return f"{'an' if _VOWEL_SOUND.match(words) else 'a'} {words}"
+
+
+def title_case(name: str) -> str:
+    def capitalised(word: re.Match[str]) -> str:
+        if _CODE.fullmatch(word[0]):
+            return word[0].upper()
+        return word[0] if word.start() and word[0] in _SMALL_WORDS else word[0].capitalize()
+
+    return _WORD.sub(capitalised, name)
+
+
+class Writer:
+    """`Writer(domains).write(acts)`. The same acts always give the same words."""
+
+    def __init__(self, domains: Iterable[Domain], templates: Templates | None = None) -> None:
+        self._templates = templates or load_templates()
+        self._domains = {domain.name: _Wording(domain, self._templates) for domain in domains}
+
+    def write(self, acts: Sequence[Act], topics: Mapping[str, Topic] | None = None) -> str:
+        """Statements come first and questions last, where the user's answer meets them."""
+        statements, questions = [], []
+        for name in dict.fromkeys(act.domain for act in acts if act.domain != GENERAL):
+            own = [act for act in acts if act.domain == name]
+            wording, topic = self._domains[name], (topics or {}).get(name, Topic())
+            statements += self._statements(wording, own, topic)
+            questions += self._questions(wording, own)
+        intents = {act.intent for act in acts}
+        if "bye" in intents:
+            questions = [self.sentence("goodbye")]
+        elif intents & {"nooffer", "nobook"} and not questions:
+            questions = [self.sentence("ask_change")]
+        elif "reqmore" in intents and not questions:
+            questions = [self.sentence("anything_else")]
+        return " ".join([*statements, *questions])
+
+    def sentence(self, key: str, **blanks: str) -> str:
+        text = self._templates.sentences[key].format(**blanks)
+        return text[:1].upper() + text[1:]
+
+    def offer_help(self, key: str) -> str:
+        things = [with_article(wording.noun) for wording in self._domains.values()]
+        shown = things if len(things) <= 12 else [*things[:12], "more"]
+        return self.sentence(key, things=listed(shown, "or"))
+
+    def booking(self, key: str, domain: str, topic: Topic) -> str:
+        return self.sentence(key, booking=self._domains[domain].booking(topic))
+
+    def summary(self, domain: str, topic: Topic) -> str:
+        """Names what the search has found."""
+        wording = self._domains[domain]
+        key = wording.domain.entity_slot or ""
+        reasons = {s: v for s, v in wording.sought(topic).items() if s != key}
+        if key not in topic.entity:
+            return self.sentence("found", name=wording.describe(reasons))
+        name = wording.spelt(key, topic.entity[key])
+        form = "found_as" if reasons else "found"
+        return self.sentence(form, name=name, thing=wording.describe(reasons))
+
+    def next_steps(self, domain: str) -> str:
+        """What can be asked of, or done with, an entity that has been found."""
+        wording = self._domains[domain]
+        slots = wording.domain.slots
+        facts = [
+            slot.name
+            for slot in slots
+            if slot.requestable and slot.name != wording.domain.entity_slot
+            if not slot.searchable or slot.kind in ("earliest", "latest")
+        ]
+        if not facts:
+            return self.sentence("anything_else")
+        form = "go_on_or_book" if any(slot.booking for slot in slots) else "go_on"
+        return self.sentence(form, nouns=wording.some_nouns(facts))
+
+    def criteria(self, domain: str) -> str:
+        """What a search can be narrowed by; empty if by nothing."""
+        wording = self._domains[domain]
+        key = wording.domain.entity_slot
+        slots = [slot.name for slot in wording.domain.slots if slot.searchable and slot.name != key]
+        return self.sentence("narrow", nouns=wording.some_nouns(slots)) if slots else ""
+
+    def impossible(self, act: Act) -> str:
+        """Turns down a value that the slot cannot hold, and says which ones it can."""
+        wording = self._domains[act.domain]
+        refusal = self.sentence("impossible", value=act.value, noun=wording.slot_noun(act.slot))
+        slot = wording.slots[act.slot]
+        values = [wording.spelt(act.slot, value) for value in wording.domain.values(slot)]
+        if slot.booking and len(values) > 2 and all(value[0].isdigit() for value in values):
+            return f"{refusal} {self.sentence('range', first=values[0], last=values[-1])}"
+        if 0 < len(values) <= _MOST_LISTED:
+            return f"{refusal} {self.sentence('choices', values=listed(values, 'or'))}"
+        return refusal
+
+    def _statements(self, wording: "_Wording", acts: Sequence[Act], topic: Topic) -> list[str]:
+        intents = {act.intent for act in acts}
+        facts = {a.slot: a.value for a in acts if a.intent in ("inform", "recommend") and a.slot}
+        reference = facts.pop("ref", None)
+        details = {slot: facts.pop(slot) for slot in list(facts) if wording.slots[slot].booking}
+        key = wording.domain.entity_slot or ""
+        name = facts.pop(key, None)
+        entity = {**topic.entity, key: name} if name else topic.entity
+        sought = wording.sought(topic)
+        said, subject = [], "it" if key else f"the {wording.noun}"
+        if "nooffer" in intents:
+            said.append(self.sentence("no_offer", thing=wording.describe(sought)))
+        if "book" in intents:
+            booked = Topic({**topic.wanted, **details}, entity)
+            said.append(self.booking("booked", wording.domain.name, booked))
+        elif name and "recommend" in intents and key not in sought:
+            # What is about to be told exactly needs no place in the description.
+            reasons = {slot: value for slot, value in sought.items() if slot not in facts}
+            form, thing = "offer" if reasons else "offer_plain", wording.describe(reasons)
+            said.append(self.sentence(form, name=wording.spelt(key, name), thing=thing))
+        elif name and (key not in sought or not facts):
+            said.append(self.sentence("found", name=wording.spelt(key, name)))
+        elif key in entity:
+            subject = wording.spelt(key, entity[key])
+        if reference:
+            said.append(self.sentence("reference", value=reference))
+        said += self._facts(wording, subject, facts)
+        if "nobook" in intents:
+            said.append(self.booking("refused", wording.domain.name, Topic(topic.wanted, entity)))
+        return said
+
+    def _facts(self, wording: "_Wording", subject: str, facts: Values) -> list[str]:
+        predicates, cells, gaps = [], [], []
+        for slot, value in wording.in_order(facts):
+            if value == UNKNOWN:
+                gaps.append(wording.slot_noun(slot))
+            elif predicate := wording.phrases(slot, value).fact:
+                predicates.append(wording.fill(predicate, slot, value))
+            else:
+                cells.append(wording.fill(self._templates.sentences["cell"], slot, value))
+        said = []
+        if predicates:
+            said.append(self.sentence("facts", subject=subject, facts=listed(_elided(predicates))))
+        if cells:
+            text = listed(cells)
+            said.append(f"{text[:1].upper()}{text[1:].removesuffix('.')}.")
+        if gaps:
+            said.append(self.sentence("unknown", nouns=listed(gaps, "or the")))
+        return said
+
+    def _questions(self, wording: "_Wording", acts: Sequence[Act]) -> list[str]:
+        said = []
+        if checked := {act.slot: act.value for act in acts if act.intent == "confirm"}:
+            if all(wording.slots[slot].booking for slot in checked):
+                said.append(self.sentence("confirm_details", details=wording.tail(checked)))
+            else:
+                said.append(self.sentence("confirm", thing=wording.describe(checked)))
+        requested = (act.slot for act in acts if act.intent == "request")
+        asked = wording.in_order({slot: "" for slot in requested if slot not in checked})
+        own = [wording.of(slot).ask for slot, _ in asked]
+        if len(own) == 1 and own[0]:
+            said += own
+        elif len(own) == 2 and all(own):
+            said.append(f"{own[0].removesuffix('?')}, and {own[1][:1].lower()}{own[1][1:]}")
+        elif asked:
+            nouns = listed([wording.slot_noun(slot) for slot, _ in asked])
+            said.append(self.sentence("ask", nouns=nouns))
+        return said
+
+
+class _Wording:
+    """One domain's words: its own templates, over those for its slots' names, over the kinds'."""
+
+    def __init__(self, domain: Domain, templates: Templates) -> None:
+        own = templates.domains.get(domain.name, DomainWording())
+        self.domain, self.noun = domain, own.noun or _spaced(domain.name)
+        self.slots = {slot.name: slot for slot in domain.slots}
+        self._kinds = templates.kinds
+        self._wordings = {
+            name: _laid_over(templates.slots.get(name, SlotWording()), own.slots.get(name))
+            for name in self.slots
+        }
+        # Booking details close a description, whether or not they have wording.
+        names = dict.fromkeys(
+            name for name in (*templates.slots, *self.slots) if name in self.slots
+        )
+        self._order = sorted(names, key=lambda name: self.slots[name].booking)
+
+    def of(self, slot: str) -> SlotWording:
+        return self._wordings[slot]
+
+    def in_order(self, values: Values) -> list[tuple[str, str]]:
+        return [(slot, values[slot]) for slot in self._order if slot in values]
+
+    def sought(self, topic: Topic) -> dict[str, str]:
+        wanted = topic.wanted.items()
+        return {s: value for s, value in wanted if self.slots[s].searchable and value != DONTCARE}
+
+    def slot_noun(self, slot: str) -> str:
+        return self.of(slot).noun or _spaced(slot.removeprefix("book "))
+
+    def some_nouns(self, slots: Sequence[str]) -> str:
+        return listed([self.slot_noun(slot) for slot in slots[:_MOST_LISTED]], "or")
+
+    def spelt(self, slot: str, value: str) -> str:
+        value = value.replace(" ,", ",")
+        case = self.of(slot).case or ("title" if slot == self.domain.entity_slot else "lower")
+        return {"title": title_case, "upper": str.upper, "lower": str}[case](value)
+
+    def phrases(self, slot: str, value: str) -> Phrases:
+        return _laid_over(self.of(slot), self.of(slot).values.get(value))
+
+    def fill(self, template: str, slot: str, value: str) -> str:
+        spelt = self.spelt(slot, value)
+        return template.format(value=spelt, a_value=with_article(spelt), noun=self.slot_noun(slot))
+
+    def describe(self, values: Values) -> str:
+        placed = self._placed(values)
+        head = " ".join([*placed["before"], *(placed["head"] or [self.noun])])
+        return f"{with_article(head)} {self.tail(values)}".strip()
+
+    def tail(self, values: Values) -> str:
+        """What follows the noun: "in the north with parking and internet, for 2 people"."""
+        parts = []
+        for booking in (False, True):
+            placed = self._placed(
+                {s: v for s, v in values.items() if self.slots[s].booking == booking}
+            )
+            parts += placed["after"]
+            parts += [f"with {listed(placed['having'])}"] if placed["having"] else []
+        return " ".join(parts)
+
+    def booking(self, topic: Topic) -> str:
+        key = self.domain.entity_slot or ""
+        # An identifier says nothing by itself, so what was required of it is said as well.
+        details = {
+            slot: value
+            for slot, value in topic.wanted.items()
+            if slot != key and (self.slots[slot].booking or self.slots[slot].required)
+        }
+        if key not in topic.entity:
+            return self.describe(details)
+        return f"{self.spelt(key, topic.entity[key])} {self.tail(details)}".strip()
+
+    def _placed(self, values: Values) -> dict[str, list[str]]:
+        placed: dict[str, list[str]] = {place: [] for place in _PLACES}
+        for slot, value in self.in_order(values):
+            if value != DONTCARE:
+                place, template = self._place(self.slots[slot], value)
+                placed[place].append(self.fill(template, slot, value))
+        return placed
+
+    def _place(self, slot: Slot, value: str) -> tuple[str, str]:
+        layers = (self.phrases(slot.name, value), self._kinds[slot.kind])
+        options = ((place, getattr(layer, place)) for layer in layers for place in _PLACES)
+        return next((option for option in options if option[1]), ("after", "{value}"))
+
+
+def _elided(predicates: Sequence[str]) -> list[str]:
+    """Says a shared verb once, if all share it: "has 4 stars and parking"."""
+    verbs, rests = zip(*(predicate.partition(" ")[::2] for predicate in predicates), strict=True)
+    return [predicates[0], *rests[1:]] if len(set(verbs)) == 1 and all(rests) else list(predicates)
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _laid_over(below: SlotWording, above: Phrases | None) -> SlotWording:
+    if above is None:
+        return below
+    changes = {key: getattr(above, key) for key in above.model_fields_set}
+    # A value has one place in a description, so a new place replaces the old.
+    if changes.keys() & _PLACES:
+        changes = dict.fromkeys(_PLACES, "") | changes
+    return below.model_copy(update=changes)

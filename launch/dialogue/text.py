@@ -1,0 +1,40 @@
+"""Giving a run a language model when it needs one, and putting its simulated users through text."""
+
+from ...configs.errors import InputError
+from ...dialogue.acts import Act
+from ...dialogue.corpus import Dataset
+from ...dialogue.language import Reader, Speaker, has_language
+from ...dialogue.parts import Parts
+from ..progress import say
+
+
+def ensure_language(parts: Parts) -> None:
+    """Trains a quick model into a run that has none, or one from before a domain was added."""
+    domains = parts.world.domains
+    if has_language(parts.run, domains):
+        return
+    from ..job import reopen
+    from ..nlu_job import run_dataset, train_quick_language
+
+    with reopen(parts.run.location, "dialogue") as run:
+        try:
+            dataset = run_dataset(run)
+        except InputError as error:
+            say(f"{error}\nWithout that corpus, the model learns from generated sentences only.")
+            dataset = Dataset(name="generated", domains=domains, dialogues=(), fingerprints={})
+        train_quick_language(run, dataset, run.settings["seed"])
+
+
+class TextChannel:
+    """Says each user's acts as a sentence, and passes on what the run's model reads in it."""
+
+    def __init__(self, parts: Parts, seed: int) -> None:
+        ensure_language(parts)
+        self._speaker = Speaker(parts.world.domains, seed)
+        self._reader = Reader.load(parts.run, parts.world.domains)
+
+    def __call__(
+        self, said: list[list[Act]], replies: list[list[Act]], domains: list[str | None]
+    ) -> list[list[Act]]:
+        texts = map(self._speaker.say, said, replies, domains)
+        return self._reader.read_batch(list(zip(texts, replies, domains, strict=True)))
