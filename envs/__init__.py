@@ -19,3 +19,4 @@ _register_dialogue("MultiDomain")
 _register_dialogue("Domain")
 for _spec in sorted((Path(__file__).parents[1] / "configs" / "domains").glob("*.yaml")):
     _register_dialogue(_spec.stem.capitalize(), domain=_spec.stem)
+gymnasium.register("dcda/Terminal-v0", entry_point=f"{__name__}.terminal.environment:TerminalEnv")

@@ -19,6 +19,7 @@ COMMANDS = [
     "chat",
     "reproduce",
     "nlu",
+    "terminal",
     "runs",
     "submit",
 ]

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 JOBS: dict[str, str] = {
     "dialogue": "dcda.launch.dialogue.job:JOB",
     "nlu": "dcda.launch.nlu_job:JOB",
+    "terminal": "dcda.launch.terminal.job:JOB",
+    "reproduce": "dcda.launch.reproduce.job:JOB",
 }
 
 

@@ -1,0 +1,80 @@
+"""How many passengers each flight brings, and when they show up."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import Field
+
+from ...configs.settings import Settings
+from .cells import DAY_SECONDS, date_of
+from .schedule import Schedule
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+USUAL_SEATS = 150.0
+# Show-up curves are log-normal between these bounds.
+LEAST_LEAD_MINUTES, MOST_LEAD_MINUTES = 20.0, 480.0
+SHOW_UP_HOURS = np.arange(0.0, 25, 4)
+
+
+class Demand(Settings):
+    """The defaults stand wherever counts do not say otherwise."""
+
+    load_factor: float = Field(default=0.8, gt=0)
+    # Below 1, large aircraft fly emptier than small ones, or their seat counts are less certain.
+    seats_exponent: float = 1.0
+    # Factors on the load, by the names that `traits` gives.
+    factors: dict[str, float] = Field(default_factory=dict)
+    # Factors for the dates that were fitted. Other dates have none: the load factor is the latest.
+    date_factors: dict[str, float] = Field(default_factory=dict)
+    # For flights without a seat count, by carrier.
+    usual_seats: dict[str, float] = Field(default_factory=dict)
+    # The median time from entry to departure, for departures at each of SHOW_UP_HOURS.
+    show_up_minutes: tuple[float, ...] = (105.0,) * len(SHOW_UP_HOURS)
+    show_up_spread: float = Field(default=0.4, gt=0)
+    # Staff and flights that the schedule lacks: each hour's entries, over the day's passengers.
+    unlisted: tuple[float, ...] = (0.0,) * 24
+
+    def seats(self, schedule: Schedule) -> np.ndarray:
+        seats = schedule.seats.copy()
+        for flight in np.flatnonzero(np.isnan(seats)):
+            fallback = self.usual_seats.get("", USUAL_SEATS)
+            seats[flight] = self.usual_seats.get(schedule.carrier[flight], fallback)
+        return seats
+
+    def passengers(self, schedule: Schedule) -> np.ndarray:
+        """The number expected on each flight."""
+        seats = self.seats(schedule)
+        expected = self.load_factor * USUAL_SEATS * (seats / USUAL_SEATS) ** self.seats_exponent
+        for names, chosen in traits(schedule):
+            expected *= np.array([self.factors.get(name, 1.0) for name in names])[chosen]
+        days, day = np.unique(schedule.day, return_inverse=True)
+        expected *= np.array([self.date_factors.get(str(date_of(d)), 1.0) for d in days])[day]
+        return np.where(np.isnan(schedule.passengers), expected, schedule.passengers)
+
+    def log_lead(self, departs: np.ndarray) -> np.ndarray:
+        """The mean logarithm of the minutes by which passengers beat the least lead."""
+        knots = np.log(np.array(self.show_up_minutes) - LEAST_LEAD_MINUTES)
+        return np.interp(departs % DAY_SECONDS / 3600, SHOW_UP_HOURS, knots)
+
+
+def weekday_of(days: np.ndarray) -> np.ndarray:
+    return (days + 3) % 7
+
+
+def traits(schedule: Schedule) -> Iterator[tuple[list[str], np.ndarray]]:
+    """Each way to sort flights into classes: the classes' names, and every flight's class."""
+    weekday = weekday_of(schedule.day)
+    hour = (schedule.departs % DAY_SECONDS // 3600).astype(np.int64)
+    yield list(WEEKDAYS), weekday
+    yield [f"at {hour:02}h" for hour in range(24)], hour
+    parts = [f"{name} {start:02}-{start + 3:02}h" for name in WEEKDAYS for start in range(0, 24, 3)]
+    yield parts, weekday * 8 + hour // 3
+    carriers, carrier = np.unique(schedule.carrier, return_inverse=True)
+    yield [f"by {name}" for name in carriers], carrier
+    yield (
+        [f"by {name} at {hour:02}h" for name in carriers for hour in range(24)],
+        carrier * 24 + hour,
+    )
+    places, place = np.unique(schedule.dest, return_inverse=True)
+    yield [f"to {name}" for name in places], place
+    yield [f"to {name} on {day}" for name in places for day in WEEKDAYS], place * 7 + weekday

@@ -1,0 +1,102 @@
+"""A plain layout for counts that come without one: a hall, the checkpoints and one airside area."""
+
+import re
+from math import ceil
+
+import numpy as np
+
+from .cells import DAY_SECONDS
+from .counts import Counts
+from .demand import Demand
+from .layout import MAX_SERVERS, USUAL_MINUTES, Facility, Junction, Kind, Layout, name_key
+from .schedule import Schedule
+
+# Servers are assumed to be this busy in the busiest hour that was counted.
+PEAK_UTILISATION = 0.95
+_SPACING_METRES = 40
+_WORDS = {
+    Kind.CHECKPOINT: r"checkpoint|security|screening",
+    Kind.COUNTER: r"counter|check.?in|desk|bag.?drop|kiosk",
+    Kind.TOILET: r"toilet|restroom|washroom|bathroom|lavatory|wc",
+    Kind.FOUNTAIN: r"fountain|water",
+    Kind.RESTAURANT: r"restaurant|caf[eé]|coffee|food|bar|grill|bistro",
+    Kind.SHOP: r"shop|store|duty.?free|market|retail",
+    Kind.ENTRANCE: r"entrance|door",
+    Kind.GATE: r"gate",
+}
+_STAND_INS = {Kind.ENTRANCE: "Entrance", Kind.CHECKPOINT: "Security", Kind.GATE: "Gates"}
+# For each kind: its row on the floor, and the junctions that it is joined to.
+_HALL, _AIRSIDE = "(hall)", "(airside)"
+_ROWS = {
+    Kind.ENTRANCE: (0, [_HALL]),
+    Kind.COUNTER: (20, [_HALL]),
+    Kind.CHECKPOINT: (70, [_HALL, _AIRSIDE]),
+    Kind.GATE: (140, [_AIRSIDE]),
+}
+_SERVICE_ROW = (120, [_AIRSIDE])
+
+
+def kind_from_name(name: str) -> Kind:
+    """A name that says nothing, such as North Pier, is a checkpoint's."""
+    for kind, words in _WORDS.items():
+        if re.search(rf"(?<![a-z])({words})s?(?![a-z])", name.casefold()):
+            return kind
+    return Kind.CHECKPOINT
+
+
+def plain_layout(counts: Counts, schedule: Schedule) -> Layout:
+    places: dict[str, dict] = {}
+    for index, (name, stated) in enumerate(zip(counts.names, counts.kinds, strict=True)):
+        if counts.is_counted[index]:
+            kind = kind_from_name(name) if stated is None else stated
+            places[name] = {"kind": kind, "service_minutes": USUAL_MINUTES[kind]}
+    _size_queues(places, counts, schedule)
+    for kind, name in _STAND_INS.items():
+        if all(place["kind"] != kind for place in places.values()):
+            is_taken = name_key(name) in map(name_key, places)
+            places[f"({name})" if is_taken else name] = {"kind": kind}
+
+    facilities, walkways = [], []
+    rows = {name: _ROWS.get(place["kind"], _SERVICE_ROW) for name, place in places.items()}
+    for name, place in places.items():
+        y, junctions = rows[name]
+        row = [other for other in places if rows[other][0] == y]
+        x = min(_SPACING_METRES, 400 / len(row)) * (row.index(name) - (len(row) - 1) / 2)
+        fields = place | {"name": name, "kind": place["kind"].name, "x": round(x, 1), "y": y}
+        facilities.append(Facility.model_validate(fields))
+        walkways += [(name, junction) for junction in junctions]
+    return Layout(
+        name="Plain layout",
+        opening_hour=_opening_hour(counts, schedule),
+        facilities=tuple(facilities),
+        junctions=(Junction(name=_HALL, x=0, y=40), Junction(name=_AIRSIDE, x=0, y=100)),
+        walkways=tuple(walkways),
+    )
+
+
+def _size_queues(places: dict[str, dict], counts: Counts, schedule: Schedule) -> None:
+    column = {name: counts.names.index(name) for name in places}
+    for name, place in places.items():
+        peak = np.nanmax(counts.values[:, :, column[name]])
+        if not counts.is_occupancy[column[name]]:
+            busy = peak * place["service_minutes"] / 60
+            place["servers"] = int(np.clip(ceil(busy / PEAK_UTILISATION), 1, MAX_SERVERS))
+    # Occupancy does not tell a queue from slow service. Little's law gives the whole stay, which
+    # stands as the service time of a facility without a queue.
+    hours = (~np.isnan(counts.values)).any(axis=2)
+    comes = schedule.departs - 60 * Demand().show_up_minutes[0]
+    counted = np.isin(comes // 3600, (counts.days[:, None] * 24 + np.arange(24))[hours])
+    passengers = Demand().passengers(schedule)[counted].sum()
+    for kind in (Kind.COUNTER, Kind.CHECKPOINT):
+        names = [name for name, place in places.items() if place["kind"] == kind]
+        if names and passengers and all(counts.is_occupancy[column[name]] for name in names):
+            minutes = 60 * np.nansum(counts.values[:, :, [column[name] for name in names]])
+            for name in names:
+                stay = np.clip(minutes / passengers, 0.01, 120)
+                places[name]["service_minutes"] = round(float(stay), 2)
+
+
+def _opening_hour(counts: Counts, schedule: Schedule) -> int:
+    """The first hour that anyone was counted in, if every flight leaves after it."""
+    first = int(np.argmax(np.nansum(counts.values, axis=(0, 2)) > 0))
+    return first if (schedule.departs % DAY_SECONDS).min() >= 3600 * (first + 1) else 0

@@ -1,0 +1,348 @@
+"""The event-driven terminal. Times are seconds since 1970 on the airport's own clock.
+
+A behaviour drives it: `next_decision` runs the terminal until a passenger must choose, and `send`
+starts that passenger towards a facility. Every facility is a first-come, first-served queue.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...dialogue.kernel import kernel
+from .borrowing import borrowing
+from .floor import CHECKPOINTS, COUNTERS, ENTRANCES, GATES, UNLIMITED, Routes
+from .layout import SERVICE_KINDS, Kind
+
+BEFORE_CHECK_IN, BEFORE_SECURITY, AIRSIDE = range(3)
+STAGES = 3
+UNDER_WAY, BOARDED, MISSED = range(3)
+NOBODY = -1
+
+# A state is a stage, a band of the time to departure and a band of the crowd at the next step.
+TIME_EDGES_SECONDS = (3600.0, 7200.0, 9000.0)
+CROWD_EDGES = (50, 71)
+TIME_BANDS, CROWD_BANDS = len(TIME_EDGES_SECONDS) + 1, len(CROWD_EDGES) + 1
+STATES = STAGES * TIME_BANDS * CROWD_BANDS
+
+# In each stage, the time that a passenger keeps in hand for the steps still to come.
+RESERVE_SECONDS = (40 * 60.0, 25 * 60.0, 5 * 60.0)
+# Events wait in a ring of one-second slots, so that an event costs the same in any crowd.
+RING_SECONDS = 2**14
+
+PASSENGER = np.dtype(
+    [
+        ("enters", "f8"),
+        ("departs", "f8"),
+        ("gate_closes", "f8"),
+        # When the passenger next arrives somewhere or is ready to leave.
+        ("due", "f8"),
+        # Walking time, relative to the layout's.
+        ("pace", "f4"),
+        ("flight", "i4"),
+        ("route", "i4"),
+        ("agent", "i4"),
+        ("visit", "i4"),
+        ("place", "i2"),
+        ("gate", "i2"),
+        # A bit for each group of services that has been tried.
+        ("tried", "i2"),
+        ("stage", "i1"),
+        ("outcome", "i1"),
+        ("walking", "?"),
+    ],
+    align=True,
+)
+VISIT = np.dtype(
+    [
+        ("arrived", "f8"),
+        # Until service began, or until the passenger gave up.
+        ("wait", "f4"),
+        ("stay", "f4"),
+        ("walk", "f4"),
+        # The worth that the behaviour put on the state in which it chose this visit.
+        ("value", "f4"),
+        ("passenger", "i4"),
+        ("previous", "i4"),
+        ("place", "i2"),
+        ("state", "i1"),
+        ("served", "?"),
+    ],
+    align=True,
+)
+CLOCK = np.dtype([("second", "i8"), ("entered", "i8"), ("inside", "i8"), ("visits", "i8")])
+
+
+class Day(NamedTuple):
+    """A terminal in motion, over any number of days. Passengers are sorted by time of entry."""
+
+    passengers: np.ndarray
+    visits: np.ndarray
+    clock: np.ndarray
+    ring: np.ndarray
+    # The next passenger in the same slot of the ring.
+    behind: np.ndarray
+    # For each facility, a heap of the times at which its servers fall free.
+    free_at: np.ndarray
+    present: np.ndarray
+    approaching: np.ndarray
+
+
+class Trajectories(NamedTuple):
+    passengers: np.ndarray
+    # In the order in which they were chosen, so each passenger's are in order of time.
+    visits: np.ndarray
+
+
+def open_day(routes: Routes, passengers: np.ndarray) -> Day:
+    most_visits = 4 + int(np.isfinite(routes.stay_seconds).sum(axis=1).max())
+    return Day(
+        passengers=passengers,
+        visits=np.empty(len(passengers) * most_visits, VISIT),
+        clock=np.zeros(1, CLOCK),
+        ring=np.full(RING_SECONDS, NOBODY, np.int32),
+        behind=np.empty(len(passengers), np.int32),
+        free_at=np.zeros(routes.places["servers"].clip(min=0).sum()),
+        present=np.zeros(len(routes.places), np.int32),
+        approaching=np.zeros(len(routes.places), np.int32),
+    )
+
+
+def simulate(
+    behaviour: Callable[..., None],
+    routes: Routes,
+    passengers: np.ndarray,
+    rng: np.random.Generator,
+    *arguments: Any,
+) -> Trajectories:
+    """Run `behaviour(routes, day, rng, *arguments)`, which decides until nobody is left."""
+    day = open_day(routes, passengers)
+    behaviour(routes, day, rng, *arguments)
+    return Trajectories(passengers, day.visits[: day.clock["visits"][0]])
+
+
+@borrowing
+@kernel
+def next_decision(routes: Routes, day: Day, rng: np.random.Generator) -> int:
+    """The next passenger who must choose, or NOBODY once all have boarded or missed."""
+    clock, passengers, ring = day.clock[0], day.passengers, day.ring
+    while True:
+        slot = clock["second"] % RING_SECONDS
+        number = ring[slot]
+        if number != NOBODY:
+            ring[slot] = day.behind[number]
+            passenger = passengers[number]
+            if passenger["due"] >= clock["second"] + 1:
+                _wake(day, number, passenger["due"])
+            elif passenger["walking"]:
+                _arrive(routes, day, number, rng)
+            else:
+                day.present[passenger["place"]] -= 1
+                if passenger["outcome"] == UNDER_WAY:
+                    return number
+                clock["inside"] -= 1
+        elif clock["entered"] == len(passengers):
+            if clock["inside"] == 0:
+                return NOBODY
+            clock["second"] += 1
+        elif passengers[clock["entered"]]["enters"] < clock["second"] + 1:
+            _enter(routes, day, rng)
+        elif clock["inside"] == 0:
+            clock["second"] = int(passengers[clock["entered"]]["enters"])
+        else:
+            clock["second"] += 1
+
+
+@borrowing
+@kernel
+def send(routes: Routes, day: Day, number: int, place: int, state: int, value: float) -> None:
+    clock, passenger = day.clock[0], day.passengers[number]
+    walk = routes.walk_seconds[passenger["place"], place] * passenger["pace"]
+    visit = day.visits[clock["visits"]]
+    visit["passenger"] = number
+    visit["previous"] = passenger["visit"]
+    visit["place"] = place
+    visit["state"] = state
+    visit["value"] = value
+    visit["walk"] = walk
+    passenger["visit"] = clock["visits"]
+    passenger["place"] = place
+    passenger["walking"] = True
+    clock["visits"] += 1
+    day.approaching[place] += 1
+    _wake(day, number, passenger["due"] + walk)
+
+
+@borrowing
+@kernel
+def observe(routes: Routes, day: Day, number: int) -> int:
+    passenger = day.passengers[number]
+    time_band = 0
+    for edge in TIME_EDGES_SECONDS:
+        time_band += passenger["departs"] - passenger["due"] >= edge
+    crowd = 0
+    for member in range(*span(routes, passenger, step_group(passenger))):
+        crowd += day.present[routes.members[member]]
+    crowd_band = (crowd >= CROWD_EDGES[0]) + (crowd >= CROWD_EDGES[1])
+    return (passenger["stage"] * TIME_BANDS + time_band) * CROWD_BANDS + crowd_band
+
+
+@borrowing
+@kernel
+def span(routes: Routes, passenger: Any, group: int) -> tuple[int, int]:
+    """Where one group of the passenger's route lies in `routes.members`."""
+    return routes.starts[passenger["route"], group], routes.starts[passenger["route"], group + 1]
+
+
+@borrowing
+@kernel
+def step_group(passenger: Any) -> int:
+    """The facilities of the stage's necessary step."""
+    return (COUNTERS, CHECKPOINTS, GATES)[passenger["stage"]]
+
+
+@borrowing
+@kernel
+def service_group(passenger: Any, kind: int) -> int:
+    return kind + SERVICE_KINDS if passenger["stage"] == AIRSIDE else kind
+
+
+@borrowing
+@kernel
+def open_services(routes: Routes, passenger: Any) -> int:
+    """A bit for each kind that is at hand, not yet tried on this side, and fits the time left."""
+    spare = _latest_leave(routes, passenger) - passenger["due"]
+    kinds = 0
+    for kind in range(SERVICE_KINDS):
+        group = service_group(passenger, kind)
+        fits = routes.stay_seconds[passenger["route"], group] < spare
+        kinds |= (fits & (passenger["tried"] >> group & 1 == 0)) << kind
+    return kinds
+
+
+@borrowing
+@kernel
+def quickest_step(routes: Routes, day: Day, number: int) -> int:
+    """The facility of the necessary step with the least walk and queue."""
+    passenger = day.passengers[number]
+    best, least = NOBODY, np.inf
+    for member in range(*span(routes, passenger, step_group(passenger))):
+        place = routes.members[member]
+        facility = routes.places[place]
+        seconds = routes.walk_seconds[passenger["place"], place]
+        if facility["servers"] != UNLIMITED:
+            ahead = day.present[place] + day.approaching[place]
+            seconds += ahead * facility["seconds"] / facility["servers"]
+        if seconds < least:
+            best, least = place, seconds
+    return best
+
+
+@borrowing
+@kernel
+def pick(routes: Routes, passenger: Any, group: int, rng: np.random.Generator) -> int:
+    """Any facility of a group, with equal chances."""
+    first, end = span(routes, passenger, group)
+    return routes.members[first + int(rng.random() * (end - first))]
+
+
+@borrowing
+@kernel
+def _latest_leave(routes: Routes, passenger: Any) -> float:
+    walk = routes.walk_seconds[passenger["place"], passenger["gate"]] * passenger["pace"]
+    return passenger["gate_closes"] - walk - RESERVE_SECONDS[passenger["stage"]]
+
+
+@borrowing
+@kernel
+def _wake(day: Day, number: int, due: float) -> None:
+    # An event beyond the ring's reach waits in its furthest slot, and is moved on from there.
+    slot = min(int(due), day.clock[0]["second"] + RING_SECONDS - 1) % RING_SECONDS
+    day.passengers[number]["due"] = due
+    day.behind[number] = day.ring[slot]
+    day.ring[slot] = number
+
+
+@borrowing
+@kernel
+def _enter(routes: Routes, day: Day, rng: np.random.Generator) -> None:
+    clock = day.clock[0]
+    number = clock["entered"]
+    clock["entered"] += 1
+    clock["inside"] += 1
+    passenger = day.passengers[number]
+    first, end = span(routes, passenger, COUNTERS)
+    passenger["stage"] = BEFORE_CHECK_IN if end > first else BEFORE_SECURITY
+    passenger["outcome"] = UNDER_WAY
+    passenger["tried"] = 0
+    passenger["visit"] = NOBODY
+    passenger["due"] = passenger["enters"]
+    passenger["place"] = pick(routes, passenger, ENTRANCES, rng)
+    send(routes, day, number, passenger["place"], NOBODY, 0.0)
+
+
+@borrowing
+@kernel
+def _arrive(routes: Routes, day: Day, number: int, rng: np.random.Generator) -> None:
+    """Those ahead are all known, so the whole visit is settled on arrival."""
+    passenger = day.passengers[number]
+    now, place = passenger["due"], passenger["place"]
+    facility = routes.places[place]
+    kind = facility["kind"]
+    day.approaching[place] -= 1
+    day.present[place] += 1
+
+    if kind < SERVICE_KINDS:
+        passenger["tried"] |= 1 << service_group(passenger, kind)
+        must_leave = _latest_leave(routes, passenger)
+        gives_up = min(must_leave, now + routes.patience_seconds)
+    else:
+        must_leave, gives_up = np.inf, passenger["gate_closes"]
+    queues = facility["servers"] != UNLIMITED
+    starts = max(now, day.free_at[facility["first_server"]]) if queues else now
+    served = starts <= gives_up
+    if served:
+        leaves = min(starts + _service_seconds(facility, rng), must_leave)
+        if queues:
+            _occupy(day.free_at, facility["first_server"], facility["servers"], leaves)
+    else:
+        starts = leaves = max(now, gives_up)
+
+    if kind >= SERVICE_KINDS and not served:
+        passenger["outcome"] = MISSED
+    elif kind == Kind.GATE:
+        passenger["outcome"] = BOARDED
+        leaves = max(leaves, passenger["departs"])
+    elif kind == Kind.COUNTER or kind == Kind.CHECKPOINT:
+        passenger["stage"] += 1
+    visit = day.visits[passenger["visit"]]
+    visit["arrived"] = now
+    visit["wait"] = starts - now
+    visit["stay"] = leaves - starts
+    visit["served"] = served
+    passenger["walking"] = False
+    _wake(day, number, leaves)
+
+
+@borrowing
+@kernel
+def _service_seconds(facility: Any, rng: np.random.Generator) -> float:
+    variance = facility["variation"] ** 2
+    if variance < 1e-12:
+        return facility["seconds"]
+    return facility["seconds"] * variance * rng.standard_gamma(1 / variance)
+
+
+@borrowing
+@kernel
+def _occupy(free_at: np.ndarray, first: int, servers: int, until: float) -> None:
+    """Replace the top of one facility's heap."""
+    parent, child = 0, 1
+    while child < servers:
+        if child + 1 < servers and free_at[first + child + 1] < free_at[first + child]:
+            child += 1
+        if free_at[first + child] >= until:
+            break
+        free_at[first + parent] = free_at[first + child]
+        parent, child = child, 2 * child + 1
+    free_at[first + parent] = until

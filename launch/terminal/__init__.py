@@ -1,0 +1,1 @@
+"""The terminal job, its predictions and their files."""

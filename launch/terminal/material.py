@@ -1,0 +1,138 @@
+"""The floor, schedule and counts that a terminal run learns from, read and checked."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...configs.errors import InputError
+from ...envs.terminal.cells import DAY_SECONDS, date_of
+from ...envs.terminal.counts import Counts, read_counts
+from ...envs.terminal.demand import Demand
+from ...envs.terminal.floor import Floor
+from ...envs.terminal.generated import GeneratedTerminal
+from ...envs.terminal.plain import plain_layout
+from ...envs.terminal.schedule import Schedule, read_schedule
+from ...envs.terminal.traffic import Traffic
+from ...trainers.terminal.learning import Method, table_entries
+from ...trainers.terminal.settings import TerminalSettings
+from ...trainers.terminal.training import Period
+from .model import read_floor
+
+MAX_TABLE_ENTRIES = 500_000_000
+_DAYS_JUDGED_WITHOUT_HOLDING_OUT = 7
+_NIGHT_SECONDS = 4 * 3600
+
+
+@dataclass(frozen=True)
+class Material:
+    floor: Floor
+    schedule: Schedule
+    # Over the floor's facilities, and the days that have both flights and counts.
+    counts: Counts
+    fitted_days: np.ndarray
+    judged_days: np.ndarray
+    methods: tuple[Method, ...]
+    seeds: range
+    # For a plain layout, the facilities that it made up. None for any other layout.
+    stand_ins: tuple[str, ...] | None = None
+    generated: GeneratedTerminal | None = None
+
+    @property
+    def is_held_out(self) -> bool:
+        return self.judged_days[0] > self.fitted_days[-1]
+
+    def flights_of(self, days: np.ndarray) -> Schedule:
+        """With those just after midnight, whose passengers are in the evening's counts."""
+        evening = (self.schedule.departs - _NIGHT_SECONDS) // DAY_SECONDS
+        return self.schedule[np.isin(self.schedule.day, days) | np.isin(evening, days)]
+
+    def period(self, days: np.ndarray, demand: Demand) -> Period:
+        traffic = Traffic(self.floor, self.flights_of(days), demand)
+        return Period(traffic, self.counts.select(days, self.floor.names))
+
+
+def load(settings: TerminalSettings, inputs: Mapping[str, str]) -> tuple[Material, dict[str, str]]:
+    if inputs and not {"departures", "counts"} <= set(inputs):
+        raise InputError(
+            "give both --departures and --counts, or no files at all for the generated terminal"
+        )
+    material = _read(settings, inputs) if inputs else _generate(settings)
+    days = material.fitted_days[-settings.learning_days :]
+    prior = settings.demand.prior(material.schedule)
+    material.period(material.judged_days, prior)
+    traffic = material.period(days, prior).traffic
+    for method in material.methods:
+        if table_entries(method, traffic, settings.learning(method)) > MAX_TABLE_ENTRIES:
+            raise InputError(
+                f"the tables would hold more than the limit of {MAX_TABLE_ENTRIES:,} values; "
+                f"lower {method}.agents"
+            )
+    return material, _fingerprints(material) if inputs else {}
+
+
+def _generate(settings: TerminalSettings) -> Material:
+    terminal = GeneratedTerminal(settings.generated_terminal)
+    first, second = terminal.counts(0), terminal.counts(1)
+    days = np.concatenate([first.days, second.days])
+    return Material(
+        floor=terminal.floor,
+        schedule=terminal.schedule(0) + terminal.schedule(1),
+        counts=replace(first, days=days, values=np.concatenate([first.values, second.values])),
+        fitted_days=first.days,
+        judged_days=second.days,
+        methods=tuple(dict.fromkeys(settings.methods or ("maxq", "flat", "shared"))),
+        seeds=range(settings.seed, settings.seed + (settings.seeds or 5)),
+        generated=terminal,
+    )
+
+
+def _read(settings: TerminalSettings, inputs: Mapping[str, str]) -> Material:
+    floor = read_floor(inputs["layout"]) if "layout" in inputs else None
+    layout = floor.layout if floor else None
+    schedule = read_schedule(inputs["departures"], layout, settings.date_order)
+    counts = read_counts(inputs["counts"], layout, settings.occupancy, settings.date_order)
+    days = np.intersect1d(schedule.days, counts.days[np.nansum(counts.values, axis=(1, 2)) > 0])
+    if not len(days):
+        raise InputError(
+            f"{inputs['counts']} ({span_of(counts.days)}) has no counts on any day of "
+            f"{inputs['departures']} ({span_of(schedule.days)})"
+        )
+    if settings.held_out_days >= len(days):
+        raise InputError(
+            f"held_out_days is {settings.held_out_days}, but only {len(days)} days have both "
+            "flights and counts"
+        )
+    fitted = days[: len(days) - settings.held_out_days]
+    stand_ins = None
+    if floor is None:
+        seen = counts.select(fitted, counts.names)
+        floor = Floor(plain_layout(seen, schedule.on(fitted)), "the plain layout")
+        stand_ins = tuple(name for name in floor.names if name not in counts.names)
+    return Material(
+        floor=floor,
+        schedule=schedule,
+        counts=counts.select(days, floor.names),
+        fitted_days=fitted,
+        judged_days=days[-(settings.held_out_days or _DAYS_JUDGED_WITHOUT_HOLDING_OUT) :],
+        methods=tuple(dict.fromkeys(settings.methods or ("maxq",))),
+        seeds=range(settings.seed, settings.seed + (settings.seeds or 1)),
+        stand_ins=stand_ins,
+    )
+
+
+def span_of(days: np.ndarray) -> str:
+    first, last = date_of(days[0]), date_of(days[-1])
+    return str(first) if first == last else f"{first} to {last}"
+
+
+def _fingerprints(material: Material) -> dict[str, str]:
+    """Of what was read, so that a file may be saved again in another form."""
+    counts = material.counts
+    contents = {
+        "departures": [column.tobytes() for column in vars(material.schedule).values()],
+        "counts": [counts.days.tobytes(), counts.values.tobytes(), counts.is_occupancy.tobytes()],
+        "layout": [material.floor.layout.model_dump_json().encode()],
+    }
+    return {name: hashlib.sha256(b"".join(parts)).hexdigest() for name, parts in contents.items()}

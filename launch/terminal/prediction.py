@@ -1,0 +1,166 @@
+"""`dcda terminal predict`: from a run and a schedule to a folder of results."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...configs.errors import InputError
+from ...configs.loading import override
+from ...configs.storage import open_run
+from ...envs.terminal.counts import read_counts
+from ...envs.terminal.layout import name_key
+from ...envs.terminal.schedule import read_schedule
+from ...trainers.terminal.settings import TerminalSettings
+from ..progress import say
+from . import sheets
+from .forecast import Forecast, HotSpot, accuracy, changes, forecast, hot_spots
+from .material import span_of
+from .model import Model, read_floor, with_servers
+from .page import page_text
+from .report import aligned
+
+SUMMARY = "summary.json"
+FILES = (
+    *(SUMMARY, "counts.csv", "queues.csv", "hot_spots.csv", "changes.csv"),
+    *("trajectories.csv", "index.html"),
+)
+_SETTINGS = ("seed", "repeats", "occupancy", "date_order", "hot_spot_minutes")
+_ROWS_PRINTED = 8
+
+
+def predict(
+    run: str | Path,
+    departures: str | Path,
+    out: str | Path,
+    *,
+    counts: str | Path | None = None,
+    layout: str | Path | None = None,
+    servers: Mapping[str, int] | None = None,
+    overrides: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Writes `FILES` into `out`, and returns the summary. `counts` are only compared with."""
+    stored = open_run(run, "terminal")
+    for assignment in overrides:
+        if assignment.partition("=")[0].strip() not in _SETTINGS:
+            raise InputError(f"--set {assignment}: a prediction takes only {', '.join(_SETTINGS)}")
+    settings = override(TerminalSettings, stored.settings, overrides)
+    folder = Path(out).expanduser()
+    _refuse_overwriting(folder, [Path(path) for path in (departures, counts, layout) if path])
+    model = Model.load(stored)
+    floor = read_floor(layout) if layout else model.floor
+    floor = with_servers(floor, servers) if servers else floor
+    schedule = read_schedule(departures, floor.layout, settings.date_order)
+    observed = trained_on = model.counts.select(model.counts.days, floor.names)
+    if counts:
+        observed = read_counts(counts, floor.layout, settings.occupancy, settings.date_order)
+        if not observed.select(schedule.days, floor.names).is_counted.any():
+            raise InputError(
+                f"{counts} ({span_of(observed.days)}) has no counts on any day of "
+                f"{departures} ({span_of(schedule.days)})"
+            )
+    _note_novelties(model, floor.names, schedule.carrier)
+
+    found = forecast(model, floor, schedule, settings.seed, settings.repeats)
+    spots = hot_spots(found, settings.hot_spot_minutes)
+    observed = observed.select(schedule.days, floor.names).select(found.days, floor.names)
+    summary = {"kind": "terminal prediction", "dates": span_of(schedule.days)}
+    summary |= {"flights": len(schedule), **_totals(found)}
+    summary |= {
+        "generated": model.is_generated,
+        "assumed_layout": bool(model.stand_ins) and not layout,
+    }
+    summary["hot_spots"] = [_plain(spot) for spot in spots[:_ROWS_PRINTED]]
+    if observed.is_counted.any():
+        summary["accuracy"] = accuracy(found, observed, trained_on)
+    texts = sheets.hourly_texts(found) | {"hot_spots.csv": sheets.hot_spots_text(spots)}
+    if floor.layout != model.floor.layout:
+        before = forecast(model, model.floor, schedule, settings.seed, settings.repeats)
+        rows = changes(before, found)
+        summary |= {"unchanged": _totals(before), "changes": rows[:_ROWS_PRINTED]}
+        texts["changes.csv"] = sheets.changes_text(rows)
+    texts["index.html"] = page_text(found, spots, observed, trained_on, summary)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in FILES[1:]:
+        (folder / name).unlink(missing_ok=True)
+    for name, text in ({SUMMARY: json.dumps(summary, indent=2) + "\n"} | texts).items():
+        (folder / name).write_text(text, encoding="utf-8")
+    sheets.write_trajectories(found, folder / "trajectories.csv")
+    return summary
+
+
+def _refuse_overwriting(folder: Path, inputs: Sequence[Path]) -> None:
+    """An earlier prediction is replaced. Nothing else is: counts.csv may be the observed one."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder; choose another --out")
+    summary = folder / SUMMARY
+    is_prediction = summary.is_file() and b'"terminal prediction"' in summary.read_bytes()
+    for path in (folder / name for name in FILES):
+        is_input = any(path.resolve() == given.resolve() for given in inputs)
+        if path.exists() and (is_input or not is_prediction):
+            raise InputError(f"{path} would be overwritten; choose another --out")
+
+
+def _note_novelties(model: Model, names: Sequence[str], carriers: np.ndarray) -> None:
+    known = {name_key(name) for name in model.floor.names}
+    if new := [name for name in names if name_key(name) not in known]:
+        say(f"New facilities draw an average share for their kind: {_some(new)}")
+    trained = model.agents.cohorts.carriers
+    if model.agents.method != "shared" and (new := np.setdiff1d(carriers, trained).tolist()):
+        say(f"New carriers' passengers behave as others do at that hour: {_some(new)}")
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = ", ".join(name or "(none)" for name in names[:_ROWS_PRINTED])
+    return shown + " and others" * (len(names) > _ROWS_PRINTED)
+
+
+def _totals(found: Forecast) -> dict[str, float]:
+    return {
+        "passengers": round(found.passengers),
+        "missed_flights": round(found.missed),
+        "queuing_hours": round(found.queuing_hours, 1),
+        "mean_wait_minutes": round(60 * found.queuing_hours / max(found.passengers, 1), 2),
+    }
+
+
+def _plain(spot: HotSpot) -> dict[str, Any]:
+    times = {key: f"{getattr(spot, key):%Y-%m-%d %H:%M}" for key in ("start", "end", "peak")}
+    return vars(spot) | times
+
+
+def summary_text(summary: Mapping[str, Any]) -> str:
+    parts = [
+        f"{summary['dates']}: {summary['flights']:,} flights, {summary['passengers']:,} people, "
+        f"{summary['queuing_hours']:,.0f} hours of queuing, {summary['missed_flights']:,} missed"
+    ]
+    if spots := summary["hot_spots"]:
+        rows = [["Hot spot", "from", "to", "passengers", "mean wait", "longest"]]
+        for spot in spots:
+            waits = (
+                f"{spot[key]:.1f} min" for key in ("mean_wait_minutes", "longest_wait_minutes")
+            )
+            times = (spot["start"], spot["end"][-5:])
+            rows.append([spot["facility"], *times, f"{spot['passengers']:,}", *waits])
+        parts.append(aligned(rows))
+    if "changes" in summary:
+        rows = [["Changed layout", "servers", "mean wait, min", "queuing hours"]]
+        keys = ("servers", "mean_wait_minutes", "queuing_hours")
+        for row in summary["changes"]:
+            moves = (f"{row[f'{key}_before']} -> {row[f'{key}_after']}" for key in keys)
+            rows.append([row["facility"], *moves])
+        moves = (f"{summary['unchanged'][key]} -> {summary[key]}" for key in keys[1:])
+        parts.append(aligned([*rows, ["Whole terminal", "", *moves]]))
+    if scores := summary.get("accuracy"):
+        errors = {"Hourly total": scores["total_error"], "All facilities": scores["error"]}
+        errors |= scores["facilities"] if len(scores["facilities"]) <= _ROWS_PRINTED else {}
+        rows = [[name, f"{value:.3f}"] for name, value in errors.items()]
+        parts.append(aligned([["Against the counts", "error"], *rows]))
+    if summary["assumed_layout"]:
+        parts.append("The plain layout's servers are assumed, so the waits are only indicative.")
+    if summary["generated"]:
+        parts.append("This is a generated terminal: its counts come from a hidden behaviour.")
+    return "\n\n".join(parts)

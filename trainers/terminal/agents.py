@@ -1,0 +1,146 @@
+"""The population of learning agents, and which of them plays each passenger."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ...dialogue.kernel import kernel
+from ...envs.terminal.cells import DAY_SECONDS
+from ...envs.terminal.layout import name_key
+from ...envs.terminal.traffic import Traffic
+from ..task import Snapshot
+
+# Choices are the facilities, then these two, whose facility the terminal settles.
+CHECK_IN, WAIT_AT_GATE = -2, -1
+_NEW = -3
+_LEARNT = ("values", "completions")
+
+
+@dataclass(frozen=True)
+class Cohorts:
+    """Agents stand in cohorts, one for each hour of departure and carrier, in that order."""
+
+    hours: np.ndarray
+    carriers: np.ndarray
+    sizes: np.ndarray
+
+    @classmethod
+    def of(cls, traffic: Traffic, agents: int) -> Self:
+        """Cohorts in proportion to their passengers, with at least one agent each."""
+        carriers, carrier = np.unique(traffic.carrier, return_inverse=True)
+        keys, cohort = np.unique(_hours(traffic) * len(carriers) + carrier, return_inverse=True)
+        share = np.bincount(cohort, traffic.expected) / max(traffic.expected.sum(), 1)
+        sizes = 1 + np.diff(np.round(share.cumsum() * max(agents - len(keys), 0)), prepend=0)
+        return cls(keys // len(carriers), carriers[keys % len(carriers)], sizes.astype(np.int64))
+
+    @classmethod
+    def single(cls) -> Self:
+        return cls(np.zeros(1, np.int64), np.array([""]), np.ones(1, np.int64))
+
+    def cast(self, traffic: Traffic) -> np.ndarray:
+        """For each flight, the first of the agents that play its passengers, and their number.
+
+        They are its carrier's in the nearest hour, or for a new carrier all those of that hour.
+        """
+        ends = self.sizes.cumsum()
+        keys = list(zip(_hours(traffic).tolist(), traffic.carrier.tolist(), strict=True))
+        found = {}
+        for hour, carrier in set(keys):
+            own = self.carriers == carrier
+            candidates = np.flatnonzero(own if own.any() else ~own)
+            hours = self.hours[candidates]
+            nearest = candidates[hours == hours[np.abs(hours - hour).argmin()]]
+            size = self.sizes[nearest].sum()
+            found[hour, carrier] = (ends[nearest[-1]] - size, size)
+        return np.array([found[key] for key in keys])
+
+
+def _hours(traffic: Traffic) -> np.ndarray:
+    return (traffic.departs % DAY_SECONDS // 3600).astype(np.int64)
+
+
+@kernel
+def deal_agents(passengers: np.ndarray, cast: np.ndarray, turns: np.ndarray) -> None:
+    """A cohort's agents take its passengers in turn, so that each gets an even share."""
+    for passenger in passengers:
+        first, size = cast[passenger["flight"], 0], cast[passenger["flight"], 1]
+        passenger["agent"] = first + turns[first] % size
+        turns[first] += 1
+
+
+@dataclass(frozen=True)
+class Agents:
+    """An agent values a choice at its own fixed taste for it, plus what it has learnt."""
+
+    method: str
+    facilities: tuple[str, ...]
+    cohorts: Cohorts
+    # By agent and choice.
+    taste: np.ndarray
+    # By agent, row and choice. MAXQ has one row, and flat Q-learning one for each state.
+    values: np.ndarray
+    # MAXQ's completion values, by agent, state and subtask. Empty for flat Q-learning.
+    completions: np.ndarray
+
+    def learnt(self) -> dict[str, np.ndarray]:
+        """The entries that are not zero, which in a flat table are few."""
+        tensors = {}
+        for name in _LEARNT:
+            table = getattr(self, name).reshape(-1)
+            entries = np.flatnonzero(table != 0)
+            tensors |= {f"{name}.entries": entries.astype(np.uint32), name: table[entries]}
+        return tensors
+
+    def recall(self, learnt: dict[str, np.ndarray]) -> None:
+        for name in _LEARNT:
+            getattr(self, name).reshape(-1)[learnt[f"{name}.entries"]] = learnt[name]
+
+    def snapshot(self) -> Snapshot:
+        cohorts = self.cohorts
+        tensors = {"taste": self.taste, "hours": cohorts.hours, "sizes": cohorts.sizes}
+        facts = {"method": self.method, "facilities": list(self.facilities)}
+        return Snapshot(tensors | self.learnt(), facts | {"carriers": cohorts.carriers.tolist()})
+
+    def unlearnt(self) -> Self:
+        values, completions = np.zeros_like(self.values), np.zeros_like(self.completions)
+        return replace(self, values=values, completions=completions)
+
+    def moved_to(self, facilities: list[str], kinds: np.ndarray) -> Self:
+        """The same agents on a changed floor.
+
+        Each values a new facility as another agent does a known one of that kind, so that it
+        draws an average share.
+        """
+        known = {name_key(name): index for index, name in enumerate(self.facilities)}
+        columns = np.array(
+            [*(known.get(name_key(name), _NEW) for name in facilities), CHECK_IN, WAIT_AT_GATE]
+        )
+        is_new = columns == _NEW
+        taste, values = self.taste.take(columns, axis=-1), self.values.take(columns, axis=-1)
+        rng = np.random.default_rng(0)
+        for index in np.flatnonzero(is_new):
+            peers = columns[:-2][(kinds == kinds[index]) & ~is_new[:-2]]
+            others = rng.permutation(len(taste))
+            if len(peers):
+                models = rng.choice(peers, len(taste))
+                taste[:, index] = self.taste[others, models]
+                values[:, :, index] = self.values[others, :, models]
+            else:
+                taste[:, index] = draw_taste(kinds[index : index + 1], len(taste), rng)[:, 0]
+                values[:, :, index] = 0
+        return replace(self, facilities=tuple(facilities), taste=taste, values=values)
+
+
+# The unit of taste. A learning rate of this size moves a value by one unit for a gap of 100%.
+TASTE = 0.05
+
+
+def draw_taste(kinds: np.ndarray, agents: int, rng: np.random.Generator) -> np.ndarray:
+    """Gumbel draws, shifted so that a kind of service appeals alike however many there are."""
+    taste = rng.gumbel(size=(agents, len(kinds) + 2))
+    taste[:, CHECK_IN:] = 0
+    for kind in np.unique(kinds):
+        members = np.flatnonzero(kinds == kind)
+        taste[:, members] -= np.log(len(members))
+    return (TASTE * taste).astype(np.float32)

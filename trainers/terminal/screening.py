@@ -1,0 +1,75 @@
+"""What counts say about demand: the hourly flow through one step that every passenger takes."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ...envs.terminal.counts import Counts
+from ...envs.terminal.floor import CHECKPOINTS, COUNTERS, ENTRANCES, Floor, Routes
+from ...envs.terminal.layout import Facility, Kind
+from ...envs.terminal.schedule import Schedule
+from ...envs.terminal.traffic import assign_gates, assign_routes
+
+# In order of preference, and then in the order that they are passed.
+_STEPS = {CHECKPOINTS: Kind.CHECKPOINT, COUNTERS: Kind.COUNTER, ENTRANCES: Kind.ENTRANCE}
+_ORDER = (ENTRANCES, COUNTERS, CHECKPOINTS)
+
+
+@dataclass(frozen=True)
+class Flow:
+    kind: Kind
+    # By day and hour: the people counted, and the usual share of the facilities that reported.
+    people: np.ndarray
+    coverage: np.ndarray
+    # By flight: the share of its facilities that are counted, and the time from entry to them.
+    exposure: np.ndarray
+    lag_seconds: np.ndarray
+
+
+def counted_flow(floor: Floor, schedule: Schedule, counts: Counts) -> Flow | None:
+    """The flow at the step whose counts see most passengers, or None if no such step is counted."""
+    gates = assign_gates(floor, schedule.carrier, schedule.gate.tolist())
+    routes, route = assign_routes(floor, schedule.carrier, gates)
+    flows = [_flow(floor, routes, route, counts, group) for group in _STEPS]
+    seen = [flow for flow in flows if flow.exposure.any() and flow.people.any()]
+    return max(seen, key=lambda flow: round(flow.exposure.mean(), 6), default=None)
+
+
+def _flow(floor: Floor, routes: Routes, taken: np.ndarray, counts: Counts, group: int) -> Flow:
+    counted = counts.is_counted & (floor.kinds == _STEPS[group])
+    served = counts.values[:, :, counted]
+    for column, index in enumerate(np.flatnonzero(counted)):
+        if counts.is_occupancy[index]:
+            served[:, :, column] = throughput(served[:, :, column], floor.layout.facilities[index])
+    usual = np.nansum(served, axis=0) + 1e-9
+    coverage = (~np.isnan(served) * usual / usual.sum(axis=1, keepdims=True)).sum(axis=2)
+
+    # Lanes are the best guide there is to how passengers divide between counted and uncounted.
+    servers = routes.places["servers"]
+    capacity = servers / routes.places["seconds"]
+    exposure, lag = np.zeros((2, len(routes.starts)))
+    for route, starts in enumerate(routes.starts):
+        steps = [routes.members[starts[step] : starts[step + 1]] for step in _ORDER]
+        if len(members := steps[_ORDER.index(group)]):
+            weights = capacity[members] if (servers[members] > 0).all() else None
+            exposure[route] = np.average(counted[members], weights=weights)
+            passed = [step for step in steps[: _ORDER.index(group) + 1] if len(step)]
+            for before, after in pairwise(passed):
+                lag[route] += routes.places["seconds"][before].mean()
+                lag[route] += routes.walk_seconds[np.ix_(before, after)].mean()
+    return Flow(_STEPS[group], np.nansum(served, axis=2), coverage, exposure[taken], lag[taken])
+
+
+def throughput(occupancy: np.ndarray, facility: Facility) -> np.ndarray:
+    """The hourly flow at which a steady queue holds so many, by the Allen-Cunneen formula."""
+    if not facility.servers:
+        return occupancy * 60 / facility.minutes
+    servers = facility.servers
+    busy = servers * (1 - np.geomspace(1, 1e-4, 400))
+    blocked = np.ones_like(busy)
+    for server in range(1, servers + 1):
+        blocked = busy * blocked / (server + busy * blocked)
+    waits = blocked / (1 - busy / servers * (1 - blocked))
+    present = busy + waits * busy / (servers - busy) * (1 + facility.variation**2) / 2
+    return np.interp(occupancy, present, busy) * 60 / facility.minutes

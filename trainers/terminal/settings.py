@@ -1,0 +1,40 @@
+"""The settings of `dcda terminal`. `configs/presets/terminal/default.yaml` explains each."""
+
+from pydantic import Field, field_validator
+
+from ...configs.settings import Settings
+from ...envs.terminal.cells import DateOrder
+from ...envs.terminal.reward import Reward
+from .demand_fit import DemandFit
+from .learning import Learning, Method
+
+
+class TerminalSettings(Settings):
+    seed: int = Field(default=0, ge=0)
+    methods: tuple[Method, ...] | None = Field(default=None, min_length=1)
+    seeds: int | None = Field(default=None, ge=1, le=100)
+    rounds: int = Field(default=20, ge=0, le=10_000)
+    repeats: int = Field(default=3, ge=1, le=100)
+
+    generated_terminal: int = Field(default=0, ge=0)
+    occupancy: bool = False
+    date_order: DateOrder = None
+    held_out_days: int = Field(default=0, ge=0)
+    learning_days: int = Field(default=56, ge=1)
+    hot_spot_minutes: float = Field(default=3, gt=0)
+
+    demand: DemandFit = DemandFit()
+    reward: Reward = Reward()
+    maxq: Learning = Learning()
+    flat: Learning = Learning(agents=2048, rate=0.6, rate_decay=0.92, epsilon=0.15)
+    shared: Learning = Learning()
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _one_or_several(cls, methods: object) -> object:
+        return (
+            [name.strip() for name in methods.split(",")] if isinstance(methods, str) else methods
+        )
+
+    def learning(self, method: Method) -> Learning:
+        return getattr(self, method)
