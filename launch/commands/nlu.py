@@ -1,8 +1,14 @@
 """`dcda nlu`: train, evaluate and use the intent and slot model."""
 
 import argparse
+import json
+import sys
+from itertools import islice
 
-from ..options import Subparsers, add_job_options, start_job
+from ...configs.errors import InputError
+from ..options import Subparsers, add_job_options, add_run_argument, start_job
+
+_LINES_AT_ONCE = 2048
 
 
 def register(subparsers: Subparsers) -> None:
@@ -10,10 +16,82 @@ def register(subparsers: Subparsers) -> None:
     commands = group.add_subparsers(dest="nlu_command", metavar="COMMAND", required=True)
 
     train = commands.add_parser("train", help="train a teacher, and distil it into a student")
-    train.add_argument("--data", metavar="PATH|multiwoz")
+    train.add_argument(
+        "--data",
+        metavar="PATH|multiwoz",
+        help="tagged utterances, a dialogue corpus, domain specs or a dialogue run "
+        "(default: the built-in town)",
+    )
     add_job_options(train)
     train.set_defaults(handler=_train)
+
+    evaluate = commands.add_parser("evaluate", help="score a run's student on a test split")
+    add_run_argument(evaluate)
+    evaluate.add_argument("--data", metavar="PATH", help="default: what it was trained on")
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    evaluate.set_defaults(handler=_evaluate)
+
+    parse = commands.add_parser("parse", help="print a text's intent and slots as JSON")
+    add_run_argument(parse)
+    parse.add_argument("text", metavar="TEXT", help="or -, for each line of standard input")
+    parse.set_defaults(handler=_parse)
+
+    install = commands.add_parser("install", help="give a dialogue run a fully trained model")
+    install.add_argument("source", metavar="NLU_RUN", help="a run of `dcda nlu train`")
+    add_run_argument(install)
+    install.set_defaults(handler=_install)
 
 
 def _train(arguments: argparse.Namespace) -> None:
     start_job("nlu", arguments)
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    from ...configs.storage import open_run
+
+    run = open_run(arguments.run, "nlu")
+    from ..nlu_job import evaluate_run, print_scores
+
+    scores = evaluate_run(run, arguments.data)
+    if arguments.json:
+        print(json.dumps(scores))
+    else:
+        print_scores({"student": scores})
+
+
+def _parse(arguments: argparse.Namespace) -> None:
+    from ...configs.storage import open_run
+
+    run = open_run(arguments.run)
+    from ...dialogue.language import Parser, Reader
+
+    parser = Parser.load(run)
+    reader = Reader(parser.network, parser.domains) if parser.domains else None
+    lines = (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
+    texts = lines if arguments.text == "-" else iter([arguments.text])
+    while batch := list(islice(texts, _LINES_AT_ONCE)):
+        parses = [parse.as_dict() for parse in parser.parse_batch(batch)]
+        if reader:
+            read = reader.read_batch([(text, (), None) for text in batch])
+            parses = [parse | {"acts": acts} for parse, acts in zip(parses, read, strict=True)]
+        print(*map(json.dumps, parses), sep="\n")
+
+
+def _install(arguments: argparse.Namespace) -> None:
+    from ...configs.storage import open_run
+    from ...dialogue.language.stored import MODEL_FILE, covers, load_model
+    from ...dialogue.parts import Parts
+    from ..job import reopen
+
+    source = open_run(arguments.source, "nlu")
+    _, trained = load_model(source)
+    with reopen(arguments.run, "dialogue") as run:
+        domains = Parts.read(run).world.domains
+        missing = [domain.name for domain in domains if not covers(trained, [domain])]
+        if missing:
+            raise InputError(
+                f"{source.location} was not trained on {', '.join(missing)}; "
+                f"train a model with: dcda nlu train --data {run.location}"
+            )
+        run.write_bytes(MODEL_FILE, source.read_bytes(MODEL_FILE))
+    print(f"{run.location} now reads text with the model of {source.location}")

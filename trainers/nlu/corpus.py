@@ -1,8 +1,10 @@
 """What the intent and slot model learns from, and is judged on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+from ...dialogue.domain import Domain
 from ...dialogue.language.network import StackPropagation
 from ...dialogue.language.utterance import Utterance
 
@@ -14,6 +16,9 @@ class Corpus:
     train: Sequence[Utterance]
     dev: Sequence[Utterance]
     test: Sequence[Utterance]
-    multi_label: bool = False
+    # Of a corpus of dialogues, whose turns carry any number of intents.
+    domains: Sequence[Domain] = ()
     # Further scores of a network on the split "dev" or "test".
     judge: Callable[[StackPropagation, str], dict[str, float]] | None = None
+    # For the report.
+    facts: dict[str, Any] = field(default_factory=dict)

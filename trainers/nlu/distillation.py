@@ -9,7 +9,7 @@ import torch
 
 from ...dialogue.language.decoding import infer, predict
 from ...dialogue.language.network import SelfAttentiveEncoder, StackPropagation
-from ...dialogue.language.parser import pack_network, unpack_network
+from ...dialogue.language.stored import pack_network, unpack_network
 from ...dialogue.language.utterance import Utterance
 from ...dialogue.language.vocabulary import Vocabulary
 from ..task import Snapshot, Task, Update
@@ -26,7 +26,7 @@ _UTTERANCES_PER_UPDATE = 4096
 
 @dataclass(frozen=True)
 class Lesson:
-    """All that a worker needs. A trained network's facts hold `parameters`, `dev` and `test`."""
+    """All that a worker needs. A trained network's facts hold its scores, by split."""
 
     corpus: Corpus
     settings: NluSettings
@@ -46,7 +46,7 @@ class Lesson:
         return [*train, *swap_values(train, settings.swapped_copies, settings.seed)]
 
     def _vocabulary(self) -> Vocabulary:
-        return Vocabulary.collect(self.corpus.train, self.corpus.multi_label)
+        return Vocabulary.collect(self.corpus.train, multi_label=bool(self.corpus.domains))
 
     def _train_teacher(
         self, pretrained: Snapshot | None, checkpoint: Snapshot | None
@@ -118,12 +118,17 @@ class Lesson:
         originals, dev = len(self.corpus.train), self.corpus.dev
         for update in fit(network, utterances, originals, dev, learner, seed, checkpoint, guidance):
             if update.step == update.total:
-                tensors, description = pack_network(network)
-                facts |= description | {
-                    "parameters": sum(parameter.numel() for parameter in network.parameters()),
-                    "dev": evaluate(network.eval(), self.corpus, "dev"),
-                    "test": evaluate(network, self.corpus, "test"),
-                }
+                tensors, description = pack_network(network, self.corpus.domains)
+                facts = (
+                    facts
+                    | description
+                    | {
+                        "seed": seed,
+                        "parameters": sum(parameter.numel() for parameter in network.parameters()),
+                        "dev": evaluate(network.eval(), self.corpus, "dev"),
+                        "test": evaluate(network, self.corpus, "test"),
+                    }
+                )
                 update = replace(update, result=Snapshot(tensors, facts))
             yield update
 

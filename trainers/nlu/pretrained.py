@@ -22,6 +22,7 @@ def _transformers() -> Any:
     except ImportError:
         raise InputError("a pretrained teacher needs: pip install 'dcda[pretrained]'") from None
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     return transformers
 
 
