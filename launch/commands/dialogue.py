@@ -42,6 +42,23 @@ def register(subparsers: Subparsers) -> None:
     )
     evaluate.set_defaults(handler=_evaluate)
 
+    add = subparsers.add_parser("add-domain", help="train one more agent into a finished run")
+    add_run_argument(add)
+    add.add_argument("spec", type=Path, metavar="SPEC", help="the domain's YAML spec")
+    add.add_argument(
+        "--no-transfer",
+        action="store_true",
+        help="start from the rule policy, and not from the run's trained agents",
+    )
+    add_set_option(add)
+    add.set_defaults(handler=_add_domain)
+
+
+def _add_domain(arguments: argparse.Namespace) -> None:
+    from ..dialogue.addition import add_domain
+
+    add_domain(arguments.run, arguments.spec, arguments.overrides, not arguments.no_transfer)
+
 
 def _train(arguments: argparse.Namespace) -> None:
     start_job("dialogue", arguments)

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...configs.errors import InputError
-from ...configs.loading import flatten, override
 from ...configs.storage import StoredRun
 from ...dialogue.parts import Parts, PolicyName
 from ...dialogue.sharing import FULL, OFF
 from ...envs.bank import GoalSet
 from ...envs.evaluation import Evaluation, play
 from .assembly import read_arena
-from .settings import DialogueSettings
+from .settings import overridden
 
 # The other settings shaped the training, which is over.
 _APPLICABLE = ("seed", "user", "evaluation")
@@ -33,19 +31,13 @@ class Trial:
 
 def evaluate(run: StoredRun, trial: Trial) -> Evaluation:
     count = [] if trial.dialogues is None else [f"evaluation.dialogues={trial.dialogues}"]
-    settings = override(DialogueSettings, run.settings, [*trial.overrides, *count])
-    trained = flatten(override(DialogueSettings, run.settings).model_dump())
-    for key, value in flatten(settings.model_dump()).items():
-        if value != trained[key] and key.split(".")[0] not in _APPLICABLE:
-            raise InputError(
-                f"{key} only affects training; evaluate takes {', '.join(_APPLICABLE)}"
-            )
+    settings = overridden(run, [*trial.overrides, *count], _APPLICABLE)
     assistant = Parts.read(run)
     policy = assistant.policy(trial.policy, settings.seed)
     arena = read_arena(run, assistant, settings)
     scenario = arena.for_scoring(trial.goals, FULL if trial.sharing else OFF)
     dialogues = settings.evaluation.dialogues
-    if trial.goals == "test" and not count and dialogues == trained["evaluation.dialogues"]:
+    if trial.goals == "test" and not count and dialogues == overridden(run).evaluation.dialogues:
         dialogues = len(scenario.bank.entries)
     channel = None
     if trial.text:

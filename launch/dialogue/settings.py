@@ -1,10 +1,14 @@
 """All the settings of the dialogue job. `configs/presets/dialogue/default.yaml` explains each."""
 
+from collections.abc import Sequence
 from typing import Self
 
 from pydantic import Field, model_validator
 
+from ...configs.errors import InputError
+from ...configs.loading import flatten, override
 from ...configs.settings import Settings
+from ...configs.storage import StoredRun
 from ...dialogue.similarity import SharingSettings
 from ...envs.simulator import RewardSettings
 from ...envs.user import UserSettings
@@ -15,13 +19,11 @@ MAX_SEED = 2**32 - 1
 
 class CentralSettings(Settings):
     enabled: bool = False
-    # Its hidden layers are this many times as wide as a domain agent's.
     width_factor: int = Field(default=2, ge=1, le=16)
 
 
 class EvaluationSettings(Settings):
     dialogues: int = Field(default=2000, ge=1, le=10_000_000)
-    # How many of them the report shows.
     transcripts: int = Field(default=500, ge=0, le=10_000)
 
 
@@ -44,3 +46,15 @@ class DialogueSettings(Settings):
                 f"{gain:g}, or agents gain by putting a failure off"
             )
         return self
+
+
+def overridden(
+    run: StoredRun, overrides: Sequence[str] = (), sections: Sequence[str] = ()
+) -> DialogueSettings:
+    """A run's settings with `--set` laid over them, for a command that heeds only `sections`."""
+    settings = override(DialogueSettings, run.settings, overrides)
+    stored = flatten(override(DialogueSettings, run.settings).model_dump())
+    for key, value in flatten(settings.model_dump()).items():
+        if value != stored[key] and key.split(".")[0] not in sections:
+            raise InputError(f"{key} has no effect on this command; it takes {', '.join(sections)}")
+    return settings

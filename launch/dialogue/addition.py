@@ -1,0 +1,73 @@
+"""Adding a domain to a finished run. Only the new agent trains."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...dialogue.domain import Domain
+from ...dialogue.parts import Index, Parts
+from ...dialogue.policies import LonePolicy
+from ...dialogue.serialise import domain_to_json
+from ...dialogue.spec import check_new_domain, load_domain, read_spec
+from ...dialogue.world import World
+from ...envs.evaluation import play, summarise
+from ...envs.goals import HELD_OUT
+from ...trainers.demonstrations import from_corpus
+from ...trainers.plan import WORKER_MODULE, AgentPlan
+from ...trainers.transfer import Donors
+from ..job import Location, reopen
+from ..run import Run
+from .assembly import read_arena, store_agent, write_index
+from .scoring import print_table, score_run
+from .settings import DialogueSettings, overridden
+
+
+def add_domain(location: Location, spec: Path, overrides: Sequence[str], transfer: bool) -> None:
+    with reopen(location, "dialogue") as run:
+        settings = overridden(run, overrides, ("seed", "imitation", "ppo"))
+        before = Parts.read(run)
+        name = read_spec(spec).name
+        others = [domain for domain in before.world.domains if domain.name != name]
+        domain = load_domain(spec, others)
+        # The same domain again only finishes an addition that was cut short.
+        if domain not in before.world.domains:
+            check_new_domain(domain, before.world.domains, str(spec))
+            _train(run, before, domain, settings, transfer)
+        with run.stage("joint"):
+            settings = overridden(run)
+            score_run(run, settings)
+            _score_alone(run, name, settings)
+
+
+def _train(
+    run: Run, before: Parts, domain: Domain, settings: DialogueSettings, transfer: bool
+) -> None:
+    after = replace(before, world=World([*before.world.domains, domain]))
+    arena = read_arena(run, after, settings)
+    run.start_workers(WORKER_MODULE)
+    # Refuses a table that meets no goal here, and not three times over in a worker.
+    arena.for_training(domain.name)
+    donors = Donors({other.name: before.weights(other.name) for other in before.world.domains})
+    plan = AgentPlan(
+        arena,
+        domain.name,
+        from_corpus(after.world, []),
+        settings.imitation,
+        settings.ppo,
+        settings.seed,
+        start=donors if transfer else None,
+    )
+    inputs = domain_to_json(domain) + f"{settings} {list(donors.agents)} {transfer}".encode()
+    fingerprint = hashlib.sha256(inputs).hexdigest()
+    agent = run.train("added", [plan.task(domain.name)], fingerprint=fingerprint)[domain.name]
+    store_agent(run, domain, agent)
+    write_index(run, Index(list(after.world.domain_numbers), before.pairs))
+
+
+def _score_alone(run: Run, name: str, settings: DialogueSettings) -> None:
+    assistant = Parts.read(run)
+    scenario = replace(read_arena(run, assistant, settings).for_training(name), goal_part=HELD_OUT)
+    dialogues = settings.evaluation.dialogues
+    played = play(scenario, LonePolicy(assistant.weights(name)), dialogues, settings.seed)
+    print_table({"dcda": summarise(played.outcomes)}, f"{dialogues:,} dialogues in {name} alone")
