@@ -106,11 +106,12 @@ def express(
         if action[_SHARED + _EACH * slot + _CONFIRM] and has(known, slot):
             belief.confirming |= 1 << slot
             say(reply, CONFIRM, domain, slot, belief.value[slot])
-    for slot in range(schema.slots):
-        askable = has(schema.searchable | schema.booking, slot)
-        if action[_SHARED + _EACH * slot + _REQUEST] and askable:
-            belief.questioned |= 1 << slot
-            say(reply, REQUEST, domain, slot, NONE)
+    # The search's questions come last, since a user with an agenda answers the last one first.
+    for askable in (schema.booking, schema.searchable):
+        for slot in range(schema.slots):
+            if action[_SHARED + _EACH * slot + _REQUEST] and has(askable, slot):
+                belief.questioned |= 1 << slot
+                say(reply, REQUEST, domain, slot, NONE)
     if action[_REQMORE]:
         say(reply, REQMORE, NO_DOMAIN, NO_SLOT, NONE)
 
@@ -120,10 +121,10 @@ def count_needless(schema: Schema, table: np.ndarray, belief: Belief, action: np
     """How many of an action's acts would tell a listener nothing, or ask what is known."""
     name, known, tellable = schema.entity_slot, stated(schema, belief), _tellable(schema, belief)
     count, asks = 0, False
+    # To a user who has not yet said what they want, an offer is random and "anything else?" odd.
+    too_soon = known | belief.requested | belief.questioned == 0 and schema.searchable != 0
     if action[_RECOMMEND] and belief.row != NO_ROW and name >= 0:
-        count += belief.told[name] == cell(schema, table, belief.row, name)
-        # An offer to a user who has not yet said what they want is a random one.
-        count += known | belief.requested | belief.questioned == 0 and schema.searchable != 0
+        count += too_soon or belief.told[name] == cell(schema, table, belief.row, name)
     count += action[_BOOK] != 0 and belief.booked
     for slot in range(schema.slots):
         at = _SHARED + _EACH * slot
@@ -133,7 +134,7 @@ def count_needless(schema: Schema, table: np.ndarray, belief: Belief, action: np
             asks = True
             count += belief.value[slot] != NONE and not has(belief.unclear, slot)
         count += action[at + _CONFIRM] != 0 and has(known & belief.confirmed, slot)
-    return count + (asks and action[_REQMORE] != 0)
+    return count + ((asks or too_soon) and action[_REQMORE] != 0)
 
 
 @kernel

@@ -29,15 +29,22 @@ def logits(weights: Weights, features: np.ndarray) -> np.ndarray:
     return features
 
 
+def likeliest_acts(weights: Weights, features: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    """The likeliest set of acts that is not empty: all above even odds, and always the best one."""
+    odds = np.where(masks > 0, logits(weights, features), -np.inf)
+    return ((odds > 0) | (odds == odds.max(axis=1, keepdims=True))).view(np.int8)
+
+
 class LonePolicy:
-    """One agent in its own domain. It says every act that it finds more likely than not."""
+    """One agent, on observations laid out for its own domain."""
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
         self._features = weights["0.weight"].shape[1]
 
     def __call__(self, domains: np.ndarray, observations: np.ndarray) -> np.ndarray:
-        return (logits(self._weights, observations[:, : self._features]) > 0).view(np.int8)
+        end = self._features
+        return likeliest_acts(self._weights, observations[:, :end], observations[:, end:])
 
 
 class AgentsPolicy:
@@ -45,14 +52,15 @@ class AgentsPolicy:
 
     def __init__(self, world: World, agents: Mapping[str, Weights]) -> None:
         self._slots = world.most_slots
-        self._agents = [LonePolicy(agents[domain.name]) for domain in world.domains]
+        self._agents = [(len(domain.slots), agents[domain.name]) for domain in world.domains]
 
     def __call__(self, domains: np.ndarray, observations: np.ndarray) -> np.ndarray:
         actions = np.zeros((len(domains), action_count(self._slots)), np.int8)
+        masks = observations[:, feature_count(self._slots) :]
         for domain in set(domains.tolist()):
-            rows = np.flatnonzero(domains == domain)
-            chosen = self._agents[domain](domains[rows], observations[rows])
-            actions[rows, : chosen.shape[1]] = chosen
+            (slots, weights), rows = self._agents[domain], np.flatnonzero(domains == domain)
+            features, acts = observations[rows, : feature_count(slots)], action_count(slots)
+            actions[rows, :acts] = likeliest_acts(weights, features, masks[rows, :acts])
         return actions
 
 

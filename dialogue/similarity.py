@@ -14,14 +14,10 @@ from .sharing import SharedPair
 class SharingSettings(Settings):
     dimensions: int = Field(default=50, ge=2, le=1024)
     epochs: int = Field(default=1000, ge=1, le=100_000)
-    # Each dot product shrinks by about this much, so it must stay well below 1 - threshold.
     regularisation: float = Field(default=0.01, ge=0, le=10)
-    # Counted as disagreeing in every pair, so that two dialogues out of two prove nothing.
     prior_dialogues: float = Field(default=2, ge=0)
     threshold: float = Field(default=0.8, gt=0, le=1)
-    # For a slot that the user must fill anyway, where a wrong guess costs no turn.
     required_threshold: float = Field(default=0.33, gt=0, le=1)
-    # A value is proposed on entering a domain only if this share of users want its slot.
     entry_use: float = Field(default=0.5, ge=0, le=1)
 
 

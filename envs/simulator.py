@@ -26,10 +26,8 @@ class RewardSettings(Settings):
     success_reward: float = Field(default=40, ge=0)
     failure_cost: float = Field(default=20, ge=0)
     exchange_cost: float = Field(default=1, gt=0)
-    # For each requestable slot told that the user does not want.
-    unasked_cost: float = Field(default=1, ge=0)
-    act_cost: float = Field(default=0.03, ge=0)
-    # For saying nothing, and for each act that adds nothing, such as the same offer again.
+    unasked_cost: float = Field(default=0.65, ge=0)
+    act_cost: float = Field(default=0.02, ge=0)
     needless_cost: float = Field(default=0.4, ge=0)
 
 

@@ -33,9 +33,7 @@ REFERS_TO_PLACE = 0.6
 
 class UserSettings(Settings):
     acts_per_turn: int = Field(default=4, ge=1, le=16)
-    # Both speakers' turns count.
     max_turns: int = Field(default=40, ge=4, le=400, multiple_of=2)
-    # The share of the user's acts that reach the system changed, or not at all.
     noise: float = Field(default=0.0, ge=0, le=1)
 
 

@@ -1,4 +1,4 @@
-"""The settings of the dialogue agents' learning, apart from it so that they load without torch."""
+"""How dialogue agents learn. Apart from the learning itself, so as to load without torch."""
 
 from typing import Annotated, Literal
 
@@ -15,29 +15,25 @@ class ImitationSettings(Settings):
     batch: int = Field(default=128, ge=1, le=65_536)
     optimiser: OptimiserName = "adam"
     learning_rate: float = Field(default=5e-3, gt=0, le=1)
-    # Keeps acts that the corpus never shows likely enough for PPO to try them.
     label_smoothing: float = Field(default=0.01, ge=0, lt=0.5)
 
 
 class PPOSettings(Settings):
-    iterations: int = Field(default=60, ge=0, le=1_000_000)
-    # An iteration collects `dialogues` x `steps` decisions.
+    iterations: int = Field(default=80, ge=0, le=1_000_000)
     dialogues: int = Field(default=256, ge=1, le=16_384)
     steps: int = Field(default=16, ge=2, le=1024)
     epochs: int = Field(default=3, ge=1, le=100)
     minibatch: int = Field(default=512, ge=2)
     discount: float = Field(default=0.99, gt=0, le=1)
-    gae_lambda: float = Field(default=0.8, ge=0, le=1)
+    gae_lambda: float = Field(default=0.5, ge=0, le=1)
     clip: float = Field(default=0.2, gt=0, lt=1)
-    entropy_bonus: float = Field(default=0.002, ge=0)
+    entropy_bonus: float = Field(default=0.02, ge=0)
     gradient_clip: float = Field(default=1.0, gt=0)
     policy_layers: Layers = (64, 64)
     policy_optimiser: OptimiserName = "adam"
-    policy_learning_rate: float = Field(default=3e-3, gt=0, le=1)
+    policy_learning_rate: float = Field(default=5e-3, gt=0, le=1)
     value_layers: Layers = (48,)
     value_learning_rate: float = Field(default=5e-3, gt=0, le=1)
-    # The rates halve every so many iterations; 0 keeps them. An extended run keeps the schedule.
     rate_half_life: int = Field(default=40, ge=0)
-    # Iterations between checkpoints. Each checkpoint is scored on validation goals.
     checkpoint_every: int = Field(default=5, ge=1)
     validation_dialogues: int = Field(default=2000, ge=1, le=1_000_000)

@@ -3,7 +3,7 @@ name: train
 table: train_db.json
 entity: train id
 
-search: [departure, destination, day, leave at, arrive by]
+search: [day, departure, destination, leave at, arrive by]
 require: [departure, destination, day]
 request: [train id, leave at, arrive by, duration, price]
 book:

@@ -1,1 +1,79 @@
-{}
+# The dialogue job, tuned for quality and speed. A file given to --config needs only its changes.
+seed: 0
+
+user:
+  # The most acts that the simulated user says at once.
+  acts_per_turn: 4
+  # The dialogue is cut off here. Both speakers' turns count.
+  max_turns: 40
+  # The share of the user's acts that reach the system changed, or not at all.
+  noise: 0.0
+
+reward:
+  success_reward: 40
+  failure_cost: 20
+  exchange_cost: 1
+  # For each requestable slot told that the user does not want. Lower gives shorter dialogues and
+  # worse precision.
+  unasked_cost: 0.65
+  act_cost: 0.02
+  # For saying nothing, and for each act that adds nothing, such as the same offer again.
+  needless_cost: 0.4
+
+sharing:
+  dimensions: 50
+  epochs: 1000
+  # Each dot product shrinks by about this much, so it must stay well below 1 - threshold.
+  regularisation: 0.01
+  # Counted as disagreeing in every pair, so that two dialogues out of two prove nothing.
+  prior_dialogues: 2
+  # Two slots share when their embeddings' dot product reaches this.
+  threshold: 0.8
+  # The same for a slot that the user must fill anyway, where a wrong guess costs no turn.
+  required_threshold: 0.33
+  # A value is proposed on entering a domain only if this share of users want its slot.
+  entry_use: 0.5
+
+imitation:
+  # 0 starts PPO from random weights.
+  updates: 150
+  batch: 128
+  optimiser: adam
+  learning_rate: 0.005
+  # Keeps acts that the corpus never shows likely enough for PPO to try them.
+  label_smoothing: 0.01
+
+ppo:
+  # Raise it with `dcda resume RUN --set ppo.iterations=N` to train a finished run further.
+  iterations: 80
+  # An iteration steps this many dialogues this many times.
+  dialogues: 256
+  steps: 16
+  epochs: 3
+  minibatch: 512
+  discount: 0.99
+  gae_lambda: 0.5
+  clip: 0.2
+  entropy_bonus: 0.02
+  gradient_clip: 1.0
+  policy_layers: [64, 64]
+  policy_optimiser: adam
+  policy_learning_rate: 0.005
+  value_layers: [48]
+  value_learning_rate: 0.005
+  # Both rates halve every so many iterations; 0 keeps them.
+  rate_half_life: 40
+  # Iterations between checkpoints. Each is scored on validation goals, and the best is kept.
+  checkpoint_every: 5
+  validation_dialogues: 2000
+
+# One agent for all domains, as a baseline, with as many turns as the others together.
+central:
+  enabled: false
+  # Its hidden layers are this many times as wide as a domain agent's.
+  width_factor: 2
+
+evaluation:
+  dialogues: 2000
+  # How many of them the report shows.
+  transcripts: 500
