@@ -6,6 +6,7 @@ import re
 import time
 from abc import ABC, abstractmethod
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from .errors import InputError, RunError
@@ -100,7 +101,10 @@ class ObjectFolder(Folder):
         self.writable_until = math.inf
         self._fs = fs
         try:
-            self._store, root = fs.FileSystem.from_uri(url)
+            # Without this, the smallest write to S3 takes three requests.
+            option = "?allow_delayed_open=true" * (url.startswith("s3://") and "?" not in url)
+            self._store, root = fs.FileSystem.from_uri(url + option)
+            self._store.get_file_info(root)
         except (OSError, ValueError) as error:
             raise InputError(f"{url}: {error}") from None
         self._root = PurePosixPath(root)
@@ -136,7 +140,7 @@ class ObjectFolder(Folder):
 
     def delete(self, name: str) -> None:
         self._check_lease()
-        if self.exists(name):
+        with suppress(FileNotFoundError):
             self._store.delete_file(self._key(name))
 
 

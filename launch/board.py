@@ -1,23 +1,26 @@
 """TensorBoard logs that hold exactly one value for each tag and step.
 
 A `SummaryWriter` can only append, so replayed steps would stay in its files, and it cannot write
-to an object store. This keeps the events, and writes the files afresh when one is replaced.
+to an object store, and costs the driver an import of torch. This keeps the events, and writes the
+files afresh when one is replaced.
 """
 
 import struct
 import textwrap
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+import google_crc32c
 import numpy as np
-from tensorboardX import summary
-from tensorboardX.proto.event_pb2 import Event
-from tensorboardX.proto.summary_pb2 import Summary
-from tensorboardX.record_writer import masked_crc32c
+from tensorboard.compat.proto import event_pb2
 
 from ..configs.folders import Folder, LocalFolder
 
 _PREFIX = "events.out.tfevents."
+# Protobuf makes its classes at run time, where no type checker sees them.
+Event = Any
+_EVENT: Any = event_pb2.Event  # pyright: ignore[reportAttributeAccessIssue]
 
 
 class Board:
@@ -39,11 +42,12 @@ class Board:
 
     def scalars(self, values: Mapping[str, float], step: int = 0) -> None:
         for tag, value in values.items():
-            self._add(Summary(value=[Summary.Value(tag=tag, simple_value=float(value))]), step)
+            self._add(step, tag=tag, simple_value=float(value))
 
     def text(self, tag: str, text: str, step: int = 0) -> None:
         """Shown verbatim, in a fixed-width font: it is not read as Markdown."""
-        self._add(summary.text(tag, textwrap.indent(text, "    ")), step)
+        tensor = {"dtype": "DT_STRING", "string_val": [textwrap.indent(text, "    ").encode()]}
+        self._add(step, tag=tag, tensor=tensor, metadata={"plugin_data": {"plugin_name": "text"}})
 
     def embeddings(self, name: str, vectors: np.ndarray, labels: Sequence[str]) -> None:
         """One row of `vectors` for each label, for the projector. `name` is a plain word."""
@@ -67,11 +71,9 @@ class Board:
 
     def flush(self) -> None:
         if self._needs_rewrite:
-            stale = self._files
-            self._files = []
             self._write_file(sorted(self._events.values(), key=lambda event: event.step))
-            for file in stale:
-                self._folder.delete(file)
+            while len(self._files) > 1:
+                self._folder.delete(self._files.pop(0))
         elif self._unwritten and self._open_file and isinstance(self._folder, LocalFolder):
             name, self._open_file = self._open_file, None
             with self._folder.path(name).open("ab") as file:
@@ -82,10 +84,10 @@ class Board:
         self._needs_rewrite = False
         self._unwritten = []
 
-    def _add(self, content: Summary, step: int) -> None:
-        event = Event(wall_time=time.time(), step=int(step), summary=content)
+    def _add(self, step: int, **value: Any) -> None:
+        event = _EVENT(wall_time=time.time(), step=int(step), summary={"value": [value]})
         old = self._events.get(_key(event))
-        if old is None or old.summary != content:
+        if old is None or old.summary != event.summary:
             self._put(event)
 
     def _put(self, event: Event) -> None:
@@ -95,10 +97,10 @@ class Board:
 
     def _write_file(self, events: Sequence[Event]) -> None:
         # TensorBoard reads the files in the order of their names, whatever this host's clock says.
-        numbers = [name.rpartition(".")[2] for name in self._folder.list(self._path)]
+        numbers = [name.rpartition(".")[2] for name in self._files]
         number = max((int(n) for n in numbers if n.isdecimal()), default=0) + 1
         name = f"{self._path}/{_PREFIX}{number:010d}"
-        version = Event(wall_time=time.time(), file_version="brain.Event:2")
+        version = _EVENT(wall_time=time.time(), file_version="brain.Event:2")
         self._folder.write(name, _records([version, *events]))
         self._files.append(name)
         self._open_file = name
@@ -109,7 +111,9 @@ def _key(event: Event) -> tuple[int, str]:
 
 
 def _checksum(content: bytes) -> bytes:
-    return struct.pack("<I", masked_crc32c(content))
+    """The masked CRC of the TFRecord format."""
+    crc = google_crc32c.value(content)
+    return struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
 
 
 def _records(events: Sequence[Event]) -> bytes:
@@ -129,6 +133,6 @@ def _read_events(content: bytes) -> Iterator[Event]:
         body = content[start + 12 : end]
         if content[end : end + 4] != _checksum(body):
             return
-        if (event := Event.FromString(body)).summary.value:
+        if (event := _EVENT.FromString(body)).summary.value:
             yield event
         start = end + 4

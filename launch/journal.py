@@ -1,7 +1,6 @@
 """`progress.json`: how far each stage and task has come, and how long it took."""
 
 import json
-import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -46,7 +45,6 @@ class Journal:
 
     def __init__(self, run: StoredRun) -> None:
         self._run = run
-        self._saved_at = 0.0
         self._finished_settings: Mapping[str, Any] | None = None
         self.stages = {name: StageRecord() for name in run.manifest.get("stages", ())}
         try:
@@ -78,8 +76,6 @@ class Journal:
     def as_json(self) -> dict[str, Any]:
         return {name: asdict(stage) for name, stage in self.stages.items()}
 
-    def save(self, unless_within_seconds: float = 0.0) -> None:
-        if time.monotonic() - self._saved_at >= unless_within_seconds:
-            content = {"stages": self.as_json(), "finished_settings": self._finished_settings}
-            self._run.folder.write(JOURNAL, json.dumps(content, indent=2).encode() + b"\n")
-            self._saved_at = time.monotonic()
+    def save(self) -> None:
+        content = {"stages": self.as_json(), "finished_settings": self._finished_settings}
+        self._run.folder.write(JOURNAL, json.dumps(content, indent=2).encode() + b"\n")

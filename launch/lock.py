@@ -88,7 +88,10 @@ def _hold_lease(folder: ObjectFolder) -> Iterator[None]:
             with suppress(OSError, RuntimeError):
                 renew()
 
-    renew()
+    try:
+        renew()
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write there: {error}") from None
     renewer = threading.Thread(target=keep_renewing, daemon=True)
     renewer.start()
     try:

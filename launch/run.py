@@ -95,11 +95,11 @@ class Run(StoredRun):
                 self.save_progress()
             del self._clocks[name]
 
-    def save_progress(self, unless_within_seconds: float = 0.0) -> None:
+    def save_progress(self) -> None:
         for name, counted in self._clocks.items():
             self._clocks[name] = time.monotonic()
             self.journal.stages[name].wall_seconds += self._clocks[name] - counted
-        self.journal.save(unless_within_seconds)
+        self.journal.save()
 
     def stage_seconds(self) -> dict[str, float]:
         """Wall time by stage. Keep times out of `report.json`, which must be repeatable."""

@@ -69,17 +69,20 @@ class _Scheduler:
     def run_all(self) -> None:
         import ray
 
-        flushed = time.monotonic()
+        flushed, pause = time.monotonic(), _SECONDS_BETWEEN_SAVES
         while self._queue or self._streams:
             while self._queue and self._run.cluster.has_room(self._submitted()):
                 self._submit(self._queue.popleft())
             ready, _ = ray.wait(list(self._streams), timeout=_SECONDS_BETWEEN_SAVES)
             for stream in ready:
                 self._receive(stream)
-            if time.monotonic() - flushed >= _SECONDS_BETWEEN_SAVES:
+            if time.monotonic() - flushed >= pause:
+                began = time.monotonic()
                 self._run.flush_boards()
                 self._run.save_progress()
                 flushed = time.monotonic()
+                # A distant object store gets a tenth of the driver's time at most.
+                pause = max(_SECONDS_BETWEEN_SAVES, 10 * (flushed - began))
                 if not any(work.record.state == "running" for work in self._streams.values()):
                     self._run.cluster.require(self._submitted(), _SECONDS_TO_REPLACE_A_NODE)
 

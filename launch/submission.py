@@ -29,6 +29,7 @@ from .shipping import MAX_UPLOAD_BYTES, stage_code, zip_files
 
 MAX_COPY_BYTES = 20 << 30
 
+_LOG_FILES = "/api/v0/logs/file"
 _COMMANDS_THAT_WRITE_A_RUN = ("resume", "add-domain")
 
 
@@ -101,7 +102,8 @@ class Submitter:
             raise InputError(f"--address {address}: expected the Jobs API, as in http://HEAD:8265")
         from ray.job_submission import JobSubmissionClient
 
-        logging.getLogger("ray.dashboard.modules.dashboard_sdk").setLevel(logging.WARNING)
+        # Ray sets the level of each of its loggers separately.
+        logging.disable(logging.INFO)
         self._address = address.rstrip("/")
         # Ray lets either variable overrule the address that it is given.
         for variable in ("RAY_ADDRESS", "RAY_API_SERVER_ADDRESS"):
@@ -161,15 +163,15 @@ class Submitter:
         return shown
 
     def _copy_back(self, name: str, job: Any) -> None:
-        from ray.util.state import get_log
-
         folder = job.metadata["folder"]
         with tempfile.TemporaryFile() as archive:
+            query = {"node_id": job.driver_node_id, "filename": f"{name}.zip", "lines": -1}
             try:
-                source = {"node_id": job.driver_node_id, "filename": f"{name}.zip"}
-                archive.writelines(get_log(self._address, **source, tail=-1, encoding=None))
+                # Ray's own `get_log` wants to reach the cluster's internal port as well.
+                reply = self._client._do_request("GET", _LOG_FILES, params=query, stream=True)
+                archive.writelines(reply.iter_content(1 << 20))
                 zipped = zipfile.ZipFile(archive)
-            except Exception:
+            except (OSError, zipfile.BadZipFile):
                 raise RunError(
                     f"no copy of the run came back. It is in ~/{folder} on the head; to finish and "
                     f"fetch it: dcda submit --address {self._address} -- resume {folder}"
