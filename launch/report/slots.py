@@ -111,7 +111,10 @@ def _tsne(slots: Slots, colours: Mapping[str, str]) -> dict[str, Any]:
     shown = slots.most_alike(MOST_IN_TSNE)
     nodes = [slots.nodes[place] for place in shown]
     perplexity = min(PERPLEXITY, len(shown) - 1)
-    tsne = TSNE(perplexity=perplexity, method="exact", max_iter=600, random_state=0)
+    # By plain distance, the short vectors of slots that are like no other would cluster.
+    tsne = TSNE(
+        perplexity=perplexity, metric="cosine", method="exact", max_iter=600, random_state=0
+    )
     flat = tsne.fit_transform(slots.embeddings[shown]).astype(float)
     unit = (flat - flat.min(axis=0)) / np.maximum(np.ptp(flat, axis=0), 1e-9)
     points = _TSNE_MARGIN + unit * (np.array(_TSNE_SIZE) - 2 * np.array(_TSNE_MARGIN))

@@ -22,9 +22,9 @@ Numbered = Mapping[int, Transcript]
 
 
 def worth_reading(outcomes: np.ndarray, first: int) -> np.ndarray:
-    """The numbers of the first dialogues, and of the first failures of each cause."""
+    """The numbers of the first dialogues, and of the next failures of each cause."""
     failures = [
-        np.flatnonzero(outcomes["cause"] == cause)[:MOST_FAILURES]
+        first + np.flatnonzero(outcomes["cause"][first:] == cause)[:MOST_FAILURES]
         for cause in range(len(CAUSES))
         if cause != SUCCESS
     ]
