@@ -99,12 +99,12 @@ class Assistant:
     @cached_property
     def reader(self) -> "Reader":
         from .language.reader import Reader
-        from .language.stored import MODEL_FILE
+        from .language.stored import has_language
 
         run = self._parts.run
-        if not run.exists(MODEL_FILE):
+        if not has_language(run, self.domains):
             raise InputError(
-                f"{run.location} has no language model yet; this trains one: "
+                f"{run.location} has no language model for its domains yet; this trains one: "
                 f"dcda chat {run.location} < /dev/null"
             )
         return Reader.load(run, self.domains)

@@ -7,7 +7,7 @@ words. Anything less is put to the user as a question first.
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ..acts import Act
+from ..acts import DONTCARE, Act
 from ..domain import Domain, Slot
 from ..guarded import Booking, GuardedConversation
 from ..values import parse_time
@@ -32,7 +32,6 @@ class Statement:
         self.is_firm = (
             is_whole and not cues.HEDGE.search(self._line) and not self.has_unread_number()
         )
-        self.mentions_booking = bool(cues.BOOKING.search(self._line))
         self._is_clear = is_whole and not cues.HEDGE.search(cues.CORRECTION.sub("", self._line))
 
     def agrees(self, domain: str) -> bool:
@@ -43,15 +42,24 @@ class Statement:
         )
 
     def asks_to_book(self, domain: str) -> bool:
-        return self.is_firm and self.mentions_booking and Act("book", domain) in self.acts
+        is_read = Act("book", domain) in self.acts
+        return self.is_firm and is_read and bool(cues.BOOKING.search(self._line))
+
+    def says_book_it(self, domain: str) -> bool:
+        return self.asks_to_book(domain) and bool(cues.BOOK_IT.search(self._line))
+
+    def has_unread_detail(self, domain: Domain) -> bool:
+        """As in "Monday, Tuesday" read as Monday, or "yes, at 8 pm" read as yes."""
+        listed = (v for slot in domain.slots if slot.booking for v in slot.values if v.isalpha())
+        mentioned = [value for value in listed if f" {value} " in f" {self._line} "]
+        return any(f" {value} " not in self._read for value in (*mentioned, *self._times()))
 
     def spells_out(self, domain: Domain, slot: Slot, value: str, was_sole_question: bool) -> bool:
         """Whether `value` is there as it stands, with nothing unread that could take its place."""
-        if not self._is_clear:
+        if not self._is_clear or self.has_unread_detail(domain):
             return False
         if parse_time(value) == value:
-            times = self._times()
-            return value in times and all(f" {time} " in self._read for time in times)
+            return value in self._times()
         if value.isdecimal():
             units = {after for word, after in self._pairs if _DIGITS.get(word, word) == value}
             counts = [s for s in informable(domain) if slot_phrases(domain, s).is_number]
@@ -60,9 +68,7 @@ class Statement:
                 names = " ".join(slot_phrases(domain, slot).lists["names"]).split()
                 units = {u for u in units if u in names or f"{u}s" in names}
             return bool(units) and not self.has_unread_number()
-        rivals = slot.values if slot.booking else ()
-        mentioned = [v for v in (value, *rivals) if f" {_bare(v)} " in f" {self._line} "]
-        return value in mentioned and all(f" {_bare(v)} " in self._read for v in mentioned)
+        return f" {_bare(value)} " in f" {self._line} "
 
     def has_unread_number(self) -> bool:
         """As in "2 adults and 3 children". "One" is as often a pronoun, and is not counted."""
@@ -97,7 +103,7 @@ class Consent:
         self.held: dict[str, Booking] = {}
         # By domain: the values that the user spelt out or agreed to, and the entity they were told.
         self._settled: dict[str, dict[str, str]] = defaultdict(dict)
-        # The domains in which a booking was asked for, and whether firmly.
+        # The domains in which a booking has come up, and whether it was firmly asked for.
         self._requested: dict[str, bool] = {}
         self._statement = Statement("", [])
 
@@ -108,18 +114,23 @@ class Consent:
         for act in reply:
             if act.intent == "confirm" and statement.agrees(act.domain):
                 self._settled[act.domain][act.slot] = act.value
+        declined = [act.domain for act in statement.acts if act.intent == "nobook"]
         for act in statement.acts:
             domain = self._conversation.domains.get(act.domain)
             slot = domain and domain.slot(act.slot)
             if domain and slot and act.intent == "inform":
                 if statement.spells_out(domain, slot, act.value, questions == [act[1:3]]):
                     self._settled[act.domain][act.slot] = act.value
-            elif act.intent == "book" and statement.mentions_booking:
-                self._requested[act.domain] = statement.is_firm
-            elif act.intent == "nobook":
-                self._requested.pop(act.domain, None)
+                if slot.booking and act.value == DONTCARE:
+                    declined.append(act.domain)
+                elif slot.booking:
+                    self._requested.setdefault(act.domain, False)
+            elif act.intent == "book":
+                self._requested[act.domain] = statement.asks_to_book(act.domain)
+        for name in declined:
+            self._requested.pop(name, None)
 
-    def was_requested(self, domain: str) -> bool:
+    def is_under_way(self, domain: str) -> bool:
         return domain in self._requested
 
     def may_book(self, domain: str) -> bool:
@@ -132,6 +143,7 @@ class Consent:
         else:
             wanted = self._requested.get(domain, False) and not earlier and not self.asked
             agreed = wanted and self._statement.is_firm and not self._unsettled(domain, booking)
+        agreed &= not self._statement.has_unread_detail(self._conversation.domains[domain])
         if not agreed:
             self.held[domain] = booking
         return agreed
@@ -146,7 +158,7 @@ class Consent:
     def _answers_yes(self, domain: str, booking: Booking) -> bool:
         """A yes, a request to book, or the details again with no guess left among the others."""
         statement = self._statement
-        if statement.agrees(domain) or statement.asks_to_book(domain):
+        if statement.agrees(domain) or statement.says_book_it(domain):
             return True
         repeated = {act.slot for act in statement.acts if act[:2] == ("inform", domain)}
         repeated &= booking.details.keys()

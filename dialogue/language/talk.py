@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..acts import DONTCARE, GENERAL, Act
-from ..domain import Domain
+from ..conversation import MAX_USER_ACTS
 from ..guarded import GuardedConversation
 from ..values import holds_times
 from . import cues
 from .consent import Consent, Statement
+from .mending import left_behind, mend
 from .reader import MAX_CHARACTERS, Reader
 from .writing import Topic, Writer
 
@@ -28,8 +29,9 @@ class Talk:
     def __init__(self, conversation: GuardedConversation, reader: Reader, writer: Writer) -> None:
         self._conversation, self._reader, self._writer = conversation, reader, writer
         self._consent = Consent(conversation)
-        # The acts that the last reply put into words, and whether it asked "anything else?".
-        self._told, self._offered_more = conversation.last_reply, False
+        # The last acts of each side, and the last reply's words.
+        self._heard: Sequence[Act] = ()
+        self._told, self._text = conversation.last_reply, ""
 
     def exchange(self, text: str) -> Exchange:
         sentence = self._writer.sentence
@@ -37,28 +39,52 @@ class Talk:
             return self._aside(sentence("too_long"))
         if not text.strip():
             return self._aside(self._open_question() or self._writer.offer_help("help"))
+        text = cues.written_out(text)
         line = cues.plain(text)
         if cues.HELP.search(line):
             return self._aside(self._writer.offer_help("help"))
-        heard = self._reader.read(text, self._context(), self._conversation.domain)
-        heard = self._as_questions(heard) if cues.ABOUT_IT.search(line) else heard
+        heard = self._read(text, line)
+        # Half, to leave room for the acts that these imply.
+        if len(heard) > MAX_USER_ACTS // 2:
+            return self._aside(sentence("too_long"))
         if remark := self._beyond_acts(line, heard):
             return self._aside(remark)
         if not heard:
             return self._aside(self._puzzled())
         if remark := self._small_talk(heard):
             return self._aside(remark, heard)
-        refused = [act for act in heard if self._is_impossible(act)]
-        remarks = [self._writer.impossible(act) for act in refused]
-        acts = [act for act in heard if act not in refused]
+        refused = {act: self._writer.impossible(act) for act in heard if self._is_impossible(act)}
+        for act in heard:
+            if act.value and cues.rules_out(line, act.value):
+                refused[act] = self._writer.cannot_exclude(act)
+        remarks, acts = list(refused.values()), [act for act in heard if act not in refused]
         if not acts:
             return self._aside(" ".join(remarks), heard)
         return self._answer(Statement(text, acts, is_whole=not refused), remarks)
 
     def _aside(self, text: str, heard: Sequence[Act] = ()) -> Exchange:
         """A reply that leaves the state as it is."""
-        self._offered_more = text.endswith(self._writer.sentence("anything_else"))
+        self._text = text
         return Exchange(text, heard, held=list(self._consent.asked))
+
+    def _ended_with(self, sentence: str) -> bool:
+        return self._text.endswith(self._writer.sentence(sentence))
+
+    def _read(self, text: str, line: str) -> list[Act]:
+        context, domain = self._context(), self._conversation.domain
+        if cues.BARE_NUMBER.search(line) and not any(a.intent in _QUESTIONS for a in context):
+            # "Five stars." "There is none." "Four, then."
+            numbers = [act for act in self._heard if act.value.isdecimal()]
+            context = [*context, *(Act("request", act.domain, act.slot) for act in numbers)]
+        heard = self._reader.read(text, context, domain)
+        if domain is None:
+            return heard
+        if cues.PLAIN_NO.search(line) and not any(act.slot for act in heard):
+            heard = [Act("deny", domain)]
+        if self._ended_with("offer_booking") and len(heard) == 1:
+            answers = {"affirm": "book", "deny": "nobook"}
+            heard = [heard[0]._replace(intent=answers.get(heard[0].intent, heard[0].intent))]
+        return mend(line, heard, self._conversation.domains[domain], self._topic(domain).entity)
 
     def _context(self) -> list[Act]:
         """The system's last turn, with a held booking as the confirmation that it was."""
@@ -101,11 +127,11 @@ class Talk:
         if question:
             return self._puzzled()
         domain = self._conversation.domain
-        if self._offered_more or domain is None:
+        if self._ended_with("anything_else") or domain is None:
             return writer.sentence("goodbye") if "deny" in intents else writer.offer_help("help")
         if "deny" in intents or not self._conversation.entity(domain):
             return writer.sentence("ask_change")
-        return writer.next_steps(domain)
+        return writer.next_steps(domain, domain in self._conversation.booked)
 
     def _puzzled(self) -> str:
         writer = self._writer
@@ -113,17 +139,6 @@ class Talk:
             writer.sentence("rephrase") if self._conversation.domain else writer.offer_help("help")
         )
         return f"{writer.sentence('not_understood')} {self._open_question() or prompt}"
-
-    def _as_questions(self, heard: Sequence[Act]) -> list[Act]:
-        """Values in a question about the entity on offer are no new wishes."""
-        name = self._conversation.domain
-        entity = name and self._conversation.entity(name)
-        return [
-            Act("request", act.domain, act.slot)
-            if entity and act[:2] == ("inform", name) and act.slot in entity
-            else act
-            for act in heard
-        ]
 
     def _beyond_acts(self, line: str, heard: Sequence[Act]) -> str | None:
         """The reply to a wish for which users have no act."""
@@ -167,11 +182,14 @@ class Talk:
                 remarks.append(
                     writer.sentence("cannot_cancel", value=conversation.booked[domain][0])
                 )
+        for domain in [d for d in consent.asked if all(act.domain != d for act in acts)]:
+            remarks.append(writer.booking("left_unbooked", domain, self._topic(domain)))
+        self._heard = acts
         consent.hear(statement, self._context())
         reply = conversation.respond(acts, may_book=consent.may_book)
         consent.note_reply(reply)
         checks = self._checks()
-        told = [*reply, *self._missing_details(acts, reply)]
+        told = [*reply, *self._missing_details(reply)]
         self._told = [act for act in told if not self._is_in_check(act)]
         topics = {a.domain: self._topic(a.domain) for a in self._told if a.domain != GENERAL}
         if topics or checks or Act("bye", GENERAL) in reply:
@@ -188,17 +206,14 @@ class Talk:
         key = self._conversation.domains[act.domain].entity_slot
         return act.intent == "confirm" or (act.intent, act.slot) == ("inform", key)
 
-    def _missing_details(self, acts: Sequence[Act], reply: Sequence[Act]) -> list[Act]:
+    def _missing_details(self, reply: Sequence[Act]) -> list[Act]:
         """Simulated users know what a booking needs, so an agent may just wait. People do not."""
         name = self._conversation.domain
         if name is None or any(act.intent in (*_QUESTIONS, "nooffer", "bye") for act in reply):
             return []
         entity, details = self._conversation.booking(name)
         needed = [slot.name for slot in self._conversation.domains[name].slots if slot.booking]
-        gives_detail = any(
-            a.domain == name and details.get(a.slot, DONTCARE) != DONTCARE for a in acts
-        )
-        if not entity or not (gives_detail or self._consent.was_requested(name)):
+        if not entity or not self._consent.is_under_way(name):
             return []
         return [Act("request", name, s) for s in needed if details.get(s, DONTCARE) == DONTCARE]
 
@@ -208,13 +223,13 @@ class Talk:
         intents = {act.intent for act in acts}
         if has_remark or domain is None:
             return writer.sentence("anything_else")
-        topic = self._topic(domain)
-        if "book" in intents and domain in self._conversation.booked:
+        topic, is_booked = self._topic(domain), domain in self._conversation.booked
+        if "book" in intents and is_booked:
             return self._read_back(domain)
         if not topic.wanted and "inform" in intents and (criteria := writer.criteria(domain)):
             return criteria
         if topic.entity and intents & {"inform", "affirm"}:
-            return f"{writer.summary(domain, topic)} {writer.next_steps(domain)}"
+            return f"{writer.summary(domain, topic)} {writer.next_steps(domain, is_booked)}"
         return f"{writer.sentence('noted')} {writer.sentence('anything_else')}"
 
     def _about_booking(self, statement: Statement) -> list[Act]:
@@ -238,24 +253,6 @@ class Talk:
             domain = self._conversation.domains[name]
             now = {act.slot: act.value for act in acts if act[:2] == ("inform", name) and act.slot}
             withdrawn += [
-                Act("inform", name, s, DONTCARE) for s in _left_behind(domain, before, now)
+                Act("inform", name, s, DONTCARE) for s in left_behind(domain, before, now)
             ]
         return withdrawn
-
-
-def _left_behind(domain: Domain, before: dict[str, str], now: dict[str, str]) -> list[str]:
-    """A name replaces a description that it does not fit, and the other way round."""
-    key = domain.entity_slot
-    exact = [s.name for s in domain.slots if s.searchable and s.kind in ("category", "text")]
-    old = {s: before[s] for s in exact if before.get(s, DONTCARE) != DONTCARE and s not in now}
-    new = {s: now[s] for s in exact if now.get(s, DONTCARE) != DONTCARE}
-    name = (old | new).get(key or "")
-    if key is None or name is None or not new or domain.dispatched:
-        return []
-    if name not in domain.table[key]:
-        return [key] if key in old else []
-    row = domain.table[key].index(name)
-    unmet = [slot for slot, value in (old | new).items() if domain.table[slot][row] != value]
-    if key in new:
-        return [slot for slot in unmet if slot in old]
-    return [key] if any(slot in new for slot in unmet) else []

@@ -91,7 +91,7 @@ class Writer:
         form = "found_as" if reasons else "found"
         return self.sentence(form, name=name, thing=wording.describe(reasons))
 
-    def next_steps(self, domain: str) -> str:
+    def next_steps(self, domain: str, is_booked: bool) -> str:
         """What can be asked of, or done with, an entity that has been found."""
         wording = self._domains[domain]
         slots = wording.domain.slots
@@ -103,8 +103,9 @@ class Writer:
         ]
         if not facts:
             return self.sentence("anything_else")
-        form = "go_on_or_book" if any(slot.booking for slot in slots) else "go_on"
-        return self.sentence(form, nouns=wording.some_nouns(facts))
+        text = self.sentence("go_on", nouns=wording.some_nouns(facts))
+        may_book = any(slot.booking for slot in slots) and not is_booked
+        return f"{text} {self.sentence('offer_booking')}" if may_book else text
 
     def criteria(self, domain: str) -> str:
         """What a search can be narrowed by; empty if by nothing."""
@@ -112,6 +113,11 @@ class Writer:
         key = wording.domain.entity_slot
         slots = [slot.name for slot in wording.domain.slots if slot.searchable and slot.name != key]
         return self.sentence("narrow", nouns=wording.some_nouns(slots)) if slots else ""
+
+    def cannot_exclude(self, act: Act) -> str:
+        wording = self._domains[act.domain]
+        value, noun = wording.spelt(act.slot, act.value), wording.slot_noun(act.slot)
+        return self.sentence("cannot_exclude", value=value, noun=noun)
 
     def impossible(self, act: Act) -> str:
         """Turns down a value that the slot cannot hold, and says which ones it can."""

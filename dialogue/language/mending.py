@@ -1,0 +1,83 @@
+"""A second look at the model's reading, with what only the conversation knows.
+
+An added domain has no sentences from people to learn from, so its columns' names and values are
+also looked for directly, while it is the one being talked about.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from ..acts import DONTCARE, Act
+from ..domain import Domain
+from . import cues
+from .labels import FLAG_VALUES
+
+_SHORT_MESSAGE = 4
+_ENDING = re.compile(r"(?<=\w{4})(?:ing|e?s|e)$")
+
+
+def mend(line: str, heard: Sequence[Act], domain: Domain, entity: Mapping[str, str]) -> list[Act]:
+    """`line` is the plain message, and `entity` the row on offer in `domain`, if there is one."""
+    if any(act.intent == "inform" and act.domain != domain.name for act in heard):
+        return list(heard)
+    acts = list(heard)
+    if entity and cues.ABOUT_IT.search(line):
+        acts = [
+            Act("request", a.domain, a.slot) if a.intent == "inform" and a.slot in entity else a
+            for a in acts
+        ]
+    if missed := _missed_questions(line, acts, domain, entity):
+        acts = [act for act in acts if act.intent != "request" or act.domain == domain.name]
+    return acts + (missed or _missed_values(line, acts, domain))
+
+
+def _missed_questions(
+    line: str, heard: Sequence[Act], domain: Domain, entity: Mapping[str, str]
+) -> list[Act]:
+    """As "where do we meet?" asks for the meeting point."""
+    if not cues.QUESTION.search(line) or any(a.intent == "inform" and a.slot for a in heard):
+        return []
+    stems = {_ENDING.sub("", word) for word in line.split()} - {_ENDING.sub("", domain.name)}
+    return [
+        Act("request", domain.name, slot)
+        for slot in entity
+        if _ENDING.sub("", slot.split()[0]) in stems and all(act.slot != slot for act in heard)
+    ]
+
+
+def _missed_values(line: str, heard: Sequence[Act], domain: Domain) -> list[Act]:
+    """A category's value in a short message that meant nothing else, or as in "a food one"."""
+    stands_alone = len(line.split()) <= _SHORT_MESSAGE and all(a.intent == "deny" for a in heard)
+    pattern = r"(?<!the )(?<!my )\b{}\b" if stands_alone else r"\b{} (?:one|instead)\b"
+    found = [
+        Act("inform", domain.name, slot.name, value)
+        for slot in domain.slots
+        if slot.searchable and slot.kind == "category" and all(a.slot != slot.name for a in heard)
+        for value in domain.values(slot)
+        if value in line
+        and not value.isdecimal()
+        and value not in FLAG_VALUES
+        and re.search(pattern.format(re.escape(value)), line)
+    ]
+    return found if len(found) == 1 else []
+
+
+def left_behind(domain: Domain, before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """The slots that a change of mind gives up without saying so.
+
+    A name replaces a description that it does not fit, and the other way round.
+    """
+    key = domain.entity_slot
+    exact = [s.name for s in domain.slots if s.searchable and s.kind in ("category", "text")]
+    old = {s: before[s] for s in exact if before.get(s, DONTCARE) != DONTCARE and s not in now}
+    new = {s: now[s] for s in exact if now.get(s, DONTCARE) != DONTCARE}
+    name = (old | new).get(key or "")
+    if key is None or name is None or not new or domain.dispatched:
+        return []
+    if name not in domain.table[key]:
+        return [key] if key in old else []
+    row = domain.table[key].index(name)
+    unmet = [slot for slot, value in (old | new).items() if domain.table[slot][row] != value]
+    if key in new:
+        return [slot for slot in unmet if slot in old]
+    return [key] if any(slot in new for slot in unmet) else []

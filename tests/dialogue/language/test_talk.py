@@ -1,0 +1,223 @@
+"""Each message comes with its reading, so that wrong readings can be put to the test as well."""
+
+import pytest
+
+from dcda.dialogue.acts import Act
+from dcda.dialogue.corpus import load_dataset
+from dcda.dialogue.guarded import GuardedConversation
+from dcda.dialogue.language.talk import Talk
+from dcda.dialogue.language.writing import Writer
+from dcda.dialogue.policies import RulePolicy
+from dcda.dialogue.sharing import FULL, SharedPair, link_domains
+from dcda.dialogue.world import World
+
+PLAIN = "book it for 2 people and 3 nights from Monday"
+DETAILS = "book people=2; book stay=3; book day=monday"
+
+
+@pytest.fixture(scope="module")
+def town():
+    world = World(load_dataset(None).domains)
+    pairs = [SharedPair(("hotel", s), ("restaurant", s), 1, True) for s in ("book day",)]
+    return world, link_domains(world, pairs), Writer(world.domains)
+
+
+class User:
+    def __init__(self, town, policy=None):
+        world, links, writer = town
+        self.bookings = []
+        self.conversation = GuardedConversation(
+            world, links, policy or RulePolicy(world), FULL, self.reserve
+        )
+        self.talk = Talk(self.conversation, self, writer)
+
+    def reserve(self, domain, entity, details):
+        self.bookings.append(details)
+        return True
+
+    def read(self, *_):
+        return self.reading
+
+    def say(self, text, reading="", domain="hotel"):
+        self.reading = [
+            Act("inform", domain, *act.split("=")) if "=" in act else Act(act, domain)
+            for act in reading.split("; ")
+            if act
+        ]
+        return self.talk.exchange(text).text
+
+
+@pytest.fixture
+def user(town):
+    user = User(town)
+    assert user.say("a hotel in the north", "area=north").startswith("I'd suggest")
+    return user
+
+
+def test_a_plain_request_is_booked_at_once(user):
+    assert "Your reference is" in user.say(PLAIN, f"book; {DETAILS}")
+    assert user.bookings == [{"book day": "monday", "book people": "2", "book stay": "3"}]
+
+
+def test_details_may_come_one_at_a_time(user):
+    user.say("book it", "book")
+    user.say("two people from monday", "book people=2; book day=monday")
+    assert "Your reference is" in user.say("3", "book stay=3")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "don't book it for 2 people and 3 nights from Monday",
+        "maybe book it for 2 people and 3 nights from Monday",
+        "how much is it to book it for 2 people and 3 nights from Monday?",
+        "book it for 3 people and 2 nights from Monday",
+        "book it for 2 people, 4 kids, and 3 nights from Monday",
+        "book it for 2 people and 3 nights from Monday, Tuesday",
+        "book it for 2 people and 3 nights from Mondya",
+        "book it for 2 people and 3 nights from Sunday",
+        "there are 2 people, in town for 3 nights from Monday",
+    ],
+)
+def test_a_reading_that_the_words_do_not_bear_out_is_checked_first(user, text):
+    reply = user.say(text, f"book; {DETAILS}")
+    assert reply.startswith("Shall I book")
+    assert reply.endswith("for 2 people for 3 nights from Monday?")
+    assert not user.bookings
+    assert "Your reference is" in user.say("yes please", "affirm")
+    assert len(user.bookings) == 1
+
+
+def test_an_entity_that_the_user_has_not_seen_is_checked_first(town):
+    user = User(town)
+    assert "Shall I book" in user.say(f"in the north, {PLAIN}", f"area=north; book; {DETAILS}")
+    assert not user.bookings
+
+
+@pytest.mark.parametrize(("time", "books"), [("7pm", True), ("19:00", True), ("7", False)])
+def test_a_time_must_not_be_twelve_hours_out(town, time, books):
+    user, reading = User(town), "book; book people=2; book day=friday; book time=19:00"
+    user.say("thai food", "food=thai", "restaurant")
+    user.say(f"book a table for 2 on friday at {time}", reading, "restaurant")
+    assert bool(user.bookings) == books
+
+
+@pytest.mark.parametrize(("answer", "books"), [(("yes", "affirm"), True), (None, False)])
+def test_a_carried_value_needs_a_yes(user, answer, books):
+    user.say(PLAIN, f"book; {DETAILS}")
+    assert "Is that on Monday?" in user.say("thai food", "food=thai", "restaurant")
+    if answer:
+        user.say(*answer, "restaurant")
+    reply = user.say("book for 2 at 19:00", "book; book people=2; book time=19:00", "restaurant")
+    assert len(user.bookings) == 1 + books
+    assert ("Shall I book" in reply) != books
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("no", "deny"),
+        ("no, 4 people", "deny; book people=4"),
+        ("yes, 4 people", "affirm; book people=4"),
+        ("yes, 4 people", "affirm"),
+        ("yes but not now", "affirm"),
+        ("hmm", "affirm"),
+        ("yes, on tuesday", "affirm"),
+        ("book a taxi", "book"),
+        ("find me a taxi please", "affirm"),
+        ("blah", ""),
+        ("", ""),
+        ("2 people", "book people=2"),
+    ],
+)
+def test_only_a_clear_yes_answers_the_check(user, text, reading):
+    user.say(f"maybe {PLAIN}", f"book; {DETAILS}")
+    user.say(text, reading)
+    assert not user.bookings
+
+
+def test_a_no_closes_the_question_and_keeps_the_details(user):
+    user.say(f"maybe {PLAIN}", f"book; {DETAILS}")
+    assert user.say("no", "deny").startswith("All right, I haven't booked it.")
+    user.say("yes", "affirm")
+    assert not user.bookings
+    assert user.conversation.state["hotel"]["book people"] == "2"
+
+
+def test_repeating_the_details_is_a_yes(user):
+    user.say("2 people, 3 nights, monday", DETAILS)
+    assert not user.bookings
+    assert "Your reference is" in user.say("2 people", "book people=2")
+
+
+def test_a_booking_is_read_back_but_never_made_twice_unasked(user):
+    booked = user.say(PLAIN, f"book; {DETAILS}")
+    assert user.say("what was my reference?") == user.say("book it", "book") == booked
+    assert "can't cancel" in user.say("cancel it", "nobook")
+    reply = user.say("book one in the east", "book; area=east")
+    assert "still stands" in reply and "Shall I book" in reply
+    assert len(user.bookings) == 1
+
+
+@pytest.mark.parametrize("text", ["", " \t", "blah", "cheap " * 100_000])
+def test_what_is_not_understood_changes_nothing_and_keeps_the_question(user, text):
+    question = user.say("book it for 2 people", "book; book people=2")
+    before = user.conversation.state
+    reply = user.say(text, "" if len(text) < 10 else "price range=cheap")
+    assert reply.endswith(question if len(text) < 10 else "a sentence or two?")
+    assert user.conversation.state == before
+
+
+def test_a_detail_outside_the_spec_is_turned_down(user):
+    reply = user.say("for 20 people", "book people=20")
+    assert reply == 'Sorry, I can\'t take "20" as the number of people. It can be from 1 to 8.'
+    assert "book people" not in user.conversation.state["hotel"]
+
+
+def test_missing_details_are_asked_for_even_if_the_agent_waits(town):
+    user = User(town, lambda *seen: RulePolicy(town[0])(*seen) * 0)
+    reply = user.say("book a room for 2 people", "book; book people=2")
+    assert reply == "For how many nights, and from which day?"
+
+
+def test_a_question_about_the_offer_is_no_new_wish(user):
+    assert user.say("is it expensive?", "price range=expensive").endswith(".")
+    assert user.conversation.state == {"hotel": {"area": "north"}}
+
+
+def test_a_name_and_a_description_replace_each_other(user):
+    table = user.conversation.domains["hotel"].table
+    name = table["name"][table["area"].index("east")]
+    assert "couldn't" not in user.say(name, f"name={name}")
+    assert user.conversation.entity("hotel")["name"] == name
+    assert "couldn't find a place to stay called Ritz" in user.say("the ritz", "name=ritz")
+    user.say("one in the west, then", "area=west")
+    assert user.conversation.entity("hotel")["area"] == "west"
+
+
+def test_small_talk_reaches_no_agent(user):
+    assert user.say("thanks", "thank", "general").startswith("You're welcome. Is there anything")
+    assert user.say("no", "deny").startswith("Goodbye")
+    assert "one match at a time" in user.say("something else?", "bye", "general")
+    assert user.conversation.last_reply[0].intent == "recommend"
+
+
+def test_moving_on_from_a_check_is_told_that_nothing_was_booked(user):
+    user.say("2 people, 3 nights, monday", DETAILS)
+    assert user.say("I need a train", "inform", "train").startswith("I haven't booked")
+    user.say("yes", "affirm")
+    assert not user.bookings
+
+
+def test_a_yes_to_the_offer_of_a_booking_begins_one(user):
+    assert user.say("sounds good", "affirm").endswith("Or would you like to book?")
+    assert user.say("yes", "affirm").startswith("Could you tell me the number of people")
+
+
+def test_a_value_that_is_ruled_out_is_not_searched_for(user):
+    assert user.say("anywhere but the east", "area=east").endswith("Which area would you like?")
+    assert user.conversation.state == {"hotel": {"area": "north"}}
+
+
+def test_shorthand_is_written_out(user):
+    assert "Your reference" in user.say("book 2 ppl 3 nites monday pls", f"book; {DETAILS}")
