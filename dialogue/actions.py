@@ -24,11 +24,11 @@ from .database import Schema, cell
 from .kernel import kernel
 from .tracker import Belief, stated
 
-# The bits for the domain as a whole come first, then three for each slot.
-DOMAIN_ACTIONS = ("recommend", "nooffer", "book", "reqmore")
-SLOT_ACTIONS = ("request", "inform", "confirm")
-_RECOMMEND, _NOOFFER, _BOOK, _REQMORE = range(4)
-_REQUEST, _INFORM, _CONFIRM = range(3)
+# The bits for the domain as a whole come first, then two for each slot.
+DOMAIN_ACTIONS = ("recommend", "nooffer", "book", "reqmore", "confirm")
+SLOT_ACTIONS = ("request", "inform")
+_RECOMMEND, _NOOFFER, _BOOK, _REQMORE, _CONFIRM = range(5)
+_REQUEST, _INFORM = range(2)
 _SHARED, _EACH = len(DOMAIN_ACTIONS), len(SLOT_ACTIONS)
 
 
@@ -56,12 +56,12 @@ def write_mask(schema: Schema, belief: Belief, out: np.ndarray, start: int) -> N
     out[start + _NOOFFER] = True
     out[start + _BOOK] = _can_book(schema, belief)
     out[start + _REQMORE] = True
-    tellable, known = _tellable(schema, belief), stated(schema, belief)
+    out[start + _CONFIRM] = stated(schema, belief) & ~belief.confirmed != 0
+    tellable = _tellable(schema, belief)
     for slot in range(schema.slots):
         at = start + _SHARED + _EACH * slot
         out[at + _REQUEST] = has(schema.searchable | schema.booking, slot)
         out[at + _INFORM] = has(tellable, slot)
-        out[at + _CONFIRM] = has(known, slot)
 
 
 @kernel
@@ -70,7 +70,7 @@ def _book(schema: Schema, belief: Belief, available: bool, reply: Utterance) -> 
         belief.refused = True
         say(reply, NOBOOK, schema.domain, NO_SLOT, NONE)
         return
-    belief.booked = True
+    belief.booked = belief.reserved = True
     say(reply, BOOK, schema.domain, NO_SLOT, NONE)
     say(reply, INFORM, schema.domain, REF_SLOT, belief.row)
     for slot in range(schema.slots):
@@ -89,7 +89,7 @@ def express(
 ) -> None:
     """Add an action's acts to `reply`, skipping masked bits. `available` decides a booking."""
     domain, row, name = schema.domain, belief.row, schema.entity_slot
-    tellable, known = _tellable(schema, belief), stated(schema, belief)
+    tellable, unconfirmed = _tellable(schema, belief), stated(schema, belief) & ~belief.confirmed
     if action[_NOOFFER]:
         belief.said_no_offer = True
         say(reply, NOOFFER, domain, NO_SLOT, NONE)
@@ -103,7 +103,7 @@ def express(
     if action[_BOOK] and _can_book(schema, belief):
         _book(schema, belief, available, reply)
     for slot in range(schema.slots):
-        if action[_SHARED + _EACH * slot + _CONFIRM] and has(known, slot):
+        if action[_CONFIRM] and has(unconfirmed, slot):
             belief.confirming |= 1 << slot
             say(reply, CONFIRM, domain, slot, belief.value[slot])
     # The search's questions come last, since a user with an agenda answers the last one first.
@@ -126,6 +126,8 @@ def count_needless(schema: Schema, table: np.ndarray, belief: Belief, action: np
     if action[_RECOMMEND] and belief.row != NO_ROW and name >= 0:
         count += too_soon or belief.told[name] == cell(schema, table, belief.row, name)
     count += action[_BOOK] != 0 and belief.booked
+    # A check is worth its cost only where the system may have misheard.
+    count += action[_CONFIRM] != 0 and known & ~belief.confirmed != 0
     for slot in range(schema.slots):
         at = _SHARED + _EACH * slot
         if action[at + _INFORM] and has(tellable, slot):
@@ -133,7 +135,6 @@ def count_needless(schema: Schema, table: np.ndarray, belief: Belief, action: np
         if action[at + _REQUEST] and has(schema.searchable | schema.booking, slot):
             asks = True
             count += belief.value[slot] != NONE and not has(belief.unclear, slot)
-        count += action[at + _CONFIRM] != 0 and has(known & belief.confirmed, slot)
     return count + ((asks or too_soon) and action[_REQMORE] != 0)
 
 

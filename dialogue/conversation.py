@@ -111,8 +111,7 @@ class Conversation:
         return {domain: values for domain, values in found.items() if values}
 
     def _reserve(self, number: int) -> bool:
-        # Reading a booking back must not make it again.
-        if self._backend is None or self._beliefs[number].booked:
+        if self._backend is None or self._beliefs[number].reserved:
             return True
         domain = self._world.domains[number]
         wanted = self.state[domain.name]

@@ -106,14 +106,14 @@ def dispatched_row(schema: Schema, values: BySlot) -> int:
     digest = 0
     for slot in range(schema.slots):
         if has(schema.searchable, slot) and values[slot] > ANY:
-            digest = (digest * 1_000_003 + values[slot] * 7_919 + slot) % 2_147_483_647
+            digest = (digest * 1_000_003 + np.int64(values[slot]) * 7_919 + slot) % 2_147_483_647
     return digest % schema.rows
 
 
 @kernel
-def search(schema: Schema, table: np.ndarray, values: BySlot) -> tuple[int, int]:
+def search(schema: Schema, table: np.ndarray, values: BySlot, ignored: int) -> tuple[int, int]:
     """The best row, and whether 0, 1 or SEVERAL match. The best is the nearest to a time bound."""
-    slots = constrained(schema, values) & schema.searchable
+    slots = constrained(schema, values) & schema.searchable & ~ignored
     bounds = slots & (schema.earliest | schema.latest)
     bound = 0
     while bounds and not has(bounds, bound):

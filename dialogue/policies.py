@@ -124,8 +124,9 @@ class RulePolicy:
             "nooffer": state["no match"],
             "book": ready & state["wants booking"] & ~state["booked"] & ~state["refused"],
             "reqmore": np.zeros(count, bool),
+            "confirm": np.zeros(count, bool),
         }
-        each = {"request": request, "inform": slot["owed"], "confirm": np.zeros_like(request)}
+        each = {"request": request, "inform": slot["owed"]}
         actions = np.hstack(
             [
                 np.stack([whole[name] for name in DOMAIN_ACTIONS], axis=1),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .codes import (
+    AFFIRM,
     ANY,
     BOOK,
     DENY,
@@ -32,6 +33,8 @@ class Belief(Record):
     # Offered for confirmation once already; and, of those, still held.
     proposed: int
     carried: int
+    # Carried and put to the user, who has neither objected nor agreed.
+    tacit: int
     # The user said something that gave no value, such as a reference to nothing.
     unclear: int
     just_stated: int
@@ -50,8 +53,10 @@ class Belief(Record):
     wants_booking: bool
     mentioned_booking: bool
     declined_booking: bool
-    # Of the present row with the present details.
+    # Of the present row with the present details. Asking again clears `booked` but not `reserved`,
+    # so that the booking is read back and not made twice.
     booked: bool
+    reserved: bool
     refused: bool
 
 
@@ -62,11 +67,12 @@ def set_value(schema: Schema, belief: Belief, slot: int, value: int) -> None:
     belief.value[slot] = value
     belief.confirmed &= ~(1 << slot)
     belief.carried &= ~(1 << slot)
+    belief.tacit &= ~(1 << slot)
     if has(schema.searchable, slot):
         belief.search_is_due = True
         belief.said_no_offer = False
     elif value != ANY:
-        belief.booked = belief.refused = False
+        belief.booked = belief.reserved = belief.refused = False
 
 
 @kernel
@@ -93,6 +99,7 @@ def _hear_value(schema: Schema, belief: Belief, slot: int, value: int) -> None:
         belief.confirmed |= bit
     set_value(schema, belief, slot, value)
     belief.guesses &= ~bit
+    belief.tacit &= ~bit
     belief.just_stated |= bit
 
 
@@ -109,6 +116,7 @@ def _withdraw(schema: Schema, belief: Belief, slots: int) -> None:
 def track(schema: Schema, belief: Belief, heard: Utterance) -> None:
     """Take in the user's acts for this domain. A reference still in them is an unresolved one."""
     doubted = belief.guesses | belief.confirming
+    belief.tacit |= belief.guesses
     # Objections come first, so a turn of nothing else may have more to follow.
     only_objections = True
     belief.just_stated = belief.just_requested = 0
@@ -140,7 +148,9 @@ def track(schema: Schema, belief: Belief, heard: Utterance) -> None:
                 belief.told[act.slot] = NONE
             elif act.intent == BOOK and schema.booking:
                 belief.wants_booking = belief.mentioned_booking = True
-                belief.declined_booking = False
+                belief.declined_booking = belief.booked = False
+            elif act.intent == AFFIRM:
+                belief.tacit &= ~doubted
     if not only_objections:
         belief.confirmed |= belief.confirming & ~belief.just_stated
         belief.search_is_due |= belief.guesses != 0
@@ -171,10 +181,14 @@ def find_entity(schema: Schema, table: np.ndarray, belief: Belief) -> None:
         row = dispatched_row(schema, belief.value) if ready else NO_ROW
         matches = 1 if ready else SEVERAL
     elif belief.search_is_due:
-        row, matches = search(schema, table, belief.value)
-        if matches == 0 and belief.guesses & schema.searchable:
-            _withdraw(schema, belief, belief.guesses & schema.searchable)
-            row, matches = search(schema, table, belief.value)
+        row, matches = search(schema, table, belief.value, 0)
+        doubtful = (belief.guesses | belief.tacit) & schema.searchable
+        if matches == 0 and doubtful:
+            row, matches = search(schema, table, belief.value, doubtful)
+            # The user has heard the tacit ones and may count on them, so they must be asked about.
+            dropped = doubtful if matches else doubtful & ~belief.tacit
+            belief.unclear |= dropped & belief.tacit
+            _withdraw(schema, belief, dropped)
         slots = constrained(schema, belief.value) & schema.searchable
         new_bound = belief.just_stated & slots & (schema.earliest | schema.latest)
         # Staying with a row that still fits keeps what was said of it true.
@@ -183,7 +197,7 @@ def find_entity(schema: Schema, table: np.ndarray, belief: Belief) -> None:
     else:
         return
     if row != belief.row:
-        belief.booked = belief.refused = False
+        belief.booked = belief.reserved = belief.refused = False
     belief.row, belief.matches, belief.search_is_due = row, matches, False
 
 

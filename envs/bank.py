@@ -174,7 +174,7 @@ def _check_and_tie(
             pattern = patterns[first + index]
             wish = pattern.wish
             schema = schemas[wish.domain]
-            met &= schema.dispatched or search(schema, table, wish.final)[1] > 0
+            met &= schema.dispatched or search(schema, table, wish.final, 0)[1] > 0
             met &= wish.requests != 0 or wish.wants_booking or schema.entity_slot >= 0
             for slot in range(schema.slots):
                 value = wish.final[slot]

@@ -11,7 +11,7 @@ from .chance import Chance, below, scramble
 
 MAX_WISHES = 7
 
-# One goal in four, by a hash of what it asks, is kept out of training.
+# One wish in four, by a hash of what it asks, is kept out of training.
 TRAINING, HELD_OUT, AS_WRITTEN = range(3)
 _HELD_OUT_ONE_IN = 4
 _TRIES = 200
@@ -94,8 +94,19 @@ def is_held_out(schema: Schema, wish: Wish) -> bool:
     digest = scramble(wish.requests)
     for slot in range(schema.slots):
         if wish.final[slot] != NONE:
-            digest = scramble(digest + 64 * int(wish.final[slot]) + slot)
-    return digest % _HELD_OUT_ONE_IN == 0
+            digest = scramble(digest + 64 * np.int64(wish.final[slot]) + slot)
+    return digest % _HELD_OUT_ONE_IN == 0 and constrained(schema, wish.final) != 0
+
+
+@kernel
+def belongs_to(schemas: np.ndarray, goal: CodedGoal, part: int) -> bool:
+    """A goal with no values at all has too few forms to divide, and belongs to every part."""
+    held_out = has_values = False
+    for index in range(goal.start, goal.count):
+        wish = goal.wishes[index]
+        held_out |= is_held_out(schemas[wish.domain], wish)
+        has_values |= constrained(schemas[wish.domain], wish.final) != 0
+    return part == AS_WRITTEN or not has_values or held_out == (part == HELD_OUT)
 
 
 @kernel
@@ -160,7 +171,7 @@ def _choose_first(
             wish.first[slot] = model.first[slot]
     changed &= schema.searchable
     for _ in range(tries if changed and not schema.dispatched else 0):
-        if search(schema, table, wish.first)[1] == 0:
+        if search(schema, table, wish.first, 0)[1] == 0:
             return
         for slot in range(schema.slots):
             if has(changed, slot) and wish.first[slot] > ANY:

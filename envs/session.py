@@ -24,7 +24,7 @@ from ..dialogue.kernel import Record, kernel
 from ..dialogue.sharing import FULL, OFF, REFERENCES
 from ..dialogue.tracker import find_entity
 from .chance import Chance, below, seed_chance
-from .goals import Bank, CodedGoal, draw_goal
+from .goals import Bank, CodedGoal, belongs_to, draw_goal
 from .listening import listen
 from .noise import mishear
 from .scorer import SUCCESS, Ledger, Outcome, judge, note_system, note_user, open_ledger
@@ -34,6 +34,8 @@ from .user import User, start_user, wish_for
 # Each dialogue draws its own amount of sharing, so that one agent serves with any.
 MIXED = -1
 _MIX = (FULL, FULL, FULL, REFERENCES, OFF)
+# Only a table of a few rows can run out of these.
+_GOAL_TRIES = 20
 
 
 class Rules(Record):
@@ -119,10 +121,13 @@ def _begin(stage: Stage, bank: Bank, session: Session, beliefs: np.ndarray) -> N
     seed_chance(session.chance, session.seed, 2 * session.episode)
     seed_chance(session.user.chance, session.seed, 2 * session.episode + 1)
     entries = len(bank.entries)
-    entry = session.episode % entries if rules.in_order else below(session.chance, entries)
+    for _ in range(_GOAL_TRIES):
+        entry = session.episode % entries if rules.in_order else below(session.chance, entries)
+        draw_goal(stage.schemas, stage.table, bank, entry, rules.goal_part, goal, session.chance)
+        if belongs_to(stage.schemas, goal, rules.goal_part):
+            break
     session.episode += 1
     session.is_over = False
-    draw_goal(stage.schemas, stage.table, bank, entry, rules.goal_part, goal, session.chance)
     floor.mode = _MIX[below(session.chance, len(_MIX))] if rules.sharing == MIXED else rules.sharing
     start_user(stage.schemas, goal, session.user)
     open_ledger(goal, session.ledger)
