@@ -120,8 +120,12 @@ class ObjectFolder(Folder):
         return sorted(info.base_name for info in self._store.get_file_info(selector))
 
     def read(self, name: str) -> bytes:
-        with self._store.open_input_stream(self._key(name), compression=None) as stream:
-            return stream.read()
+        # pyarrow asks for the size first, so an object that grows in between would come cut off.
+        while True:
+            with self._store.open_input_stream(self._key(name), compression=None) as stream:
+                content = stream.read()
+            if self._store.get_file_info(self._key(name)).size in (len(content), None):
+                return content
 
     def write(self, name: str, content: bytes) -> None:
         self._check_lease()

@@ -1,5 +1,6 @@
 """The Ray that a command trains on: the cluster that RAY_ADDRESS names, or one of its own."""
 
+import logging
 import os
 import signal
 import socket
@@ -195,7 +196,7 @@ def _join(address: str) -> None:
             # A job's own runtime environment says which code it runs.
             is_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
             code = None if is_job else {"py_modules": [str(stage_code(Path(folder)))]}
-            ray.init(address, runtime_env=code, log_to_driver=False, logging_level="ERROR")
+            ray.init(address, runtime_env=code, log_to_driver=False, logging_level=logging.ERROR)
     except AuthenticationError:
         raise InputError(f"RAY_ADDRESS is {address}: {TOKEN_ADVICE}") from None
     except (OSError, ValueError, RuntimeError) as error:

@@ -20,7 +20,7 @@ from ..configs.settings import Settings
 from ..configs.storage import FORMAT_VERSION, MANIFEST, StoredRun, open_run
 from .cluster import Cluster
 from .jobs import find_job
-from .lock import LOCK, hold_lock
+from .lock import LEASES, LOCK, hold_lock
 from .places import fresh_path
 from .progress import say
 from .run import Run
@@ -209,7 +209,7 @@ def refuse_used(folder: Folder) -> None:
             f"{folder} already holds a run: `dcda resume {folder}` carries it on, "
             "or choose another --out"
         )
-    if set(folder.list()) - {LOCK, PARTIAL} or Path(folder.location).is_file():
+    if set(folder.list()) - {LEASES, LOCK, PARTIAL} or Path(folder.location).is_file():
         raise InputError(f"{folder} is not an empty folder; choose another --out")
 
 

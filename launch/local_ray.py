@@ -4,6 +4,7 @@
 dependency on Ray is held to one minor version. `tests/launch/test_safe_defaults.py` traces it.
 """
 
+import logging
 import os
 import secrets
 import sys
@@ -50,7 +51,7 @@ def start_local_ray(cpus: int) -> None:
     import ray
     from ray._private import ray_constants, services
     from ray._private.node import Node
-    from ray._raylet import AuthenticationTokenLoader, Config  # pyright: ignore[reportMissingImports]
+    from ray._raylet import AuthenticationTokenLoader, Config  # pyright: ignore[reportAttributeAccessIssue]
 
     start_process = services.start_ray_process
 
@@ -83,7 +84,7 @@ def start_local_ray(cpus: int) -> None:
             include_dashboard=False,
             object_store_memory=_OBJECT_STORE_BYTES,
             log_to_driver=False,
-            logging_level="ERROR",
+            logging_level=logging.ERROR,
             _system_config=dict(_SYSTEM_CONFIG),
         )
 

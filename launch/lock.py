@@ -10,6 +10,8 @@ from ..configs.errors import InputError
 from ..configs.folders import Folder, LocalFolder, ObjectFolder
 
 LOCK = ".lock"
+# Under another name, since a run may be copied between a disk and a store.
+LEASES = ".leases"
 LEASE_SECONDS = 30.0
 _SECONDS_BETWEEN_RENEWALS = 2.0
 
@@ -52,9 +54,9 @@ def _try_lock(folder: LocalFolder, timeout: float) -> AbstractContextManager[obj
 def _live_leases(folder: Folder) -> dict[str, float]:
     """Each lease's file, and the Unix time at which it lapses."""
     leases = {}
-    for name in folder.list(LOCK):
+    for name in folder.list(LEASES):
         with suppress(FileNotFoundError, ValueError):
-            leases[f"{LOCK}/{name}"] = float(folder.read(f"{LOCK}/{name}"))
+            leases[f"{LEASES}/{name}"] = float(folder.read(f"{LEASES}/{name}"))
     return {name: end for name, end in leases.items() if end > time.time()}
 
 
@@ -74,12 +76,12 @@ def _outwait_dead_writers(folder: Folder) -> None:
 def _hold_lease(folder: ObjectFolder) -> Iterator[None]:
     """Each writer puts its own file and then looks for others, so at most one of two goes on."""
     _outwait_dead_writers(folder)
-    name = f"{LOCK}/{secrets.token_hex(8)}"
+    name = f"{LEASES}/{secrets.token_hex(8)}"
     released = threading.Event()
 
     def renew() -> None:
         now = time.time()
-        folder.write(name, str(now + LEASE_SECONDS).encode())
+        folder.write(name, f"{now + LEASE_SECONDS:.3f}".encode())
         # The margin is for clocks that differ and for a write that is under way.
         folder.writable_until = now + LEASE_SECONDS * 0.8
 

@@ -97,7 +97,7 @@ class _Scheduler:
         return self._run.board(f"{self._stage}/{work.task.name}")
 
     def _submit(self, work: _Work) -> None:
-        from ray import cloudpickle
+        from ray.cloudpickle.cloudpickle import dumps
 
         work.checkpoint_step, checkpoint = work.files.latest_checkpoint() or (-1, None)
         self._board(work).forget_after(work.checkpoint_step)
@@ -106,7 +106,7 @@ class _Scheduler:
         else:
             work.record.wall_seconds = work.record.cpu_seconds = 0.0
         work.record.step = max(work.checkpoint_step, 0)
-        arguments = cloudpickle.dumps(work.task), checkpoint, work.files.origin
+        arguments = dumps(work.task), checkpoint, work.files.origin
         self._streams[self._run.cluster.submit(work.task, *arguments)] = work
 
     def _receive(self, stream: Any) -> None:

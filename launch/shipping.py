@@ -25,7 +25,7 @@ def stage_code(folder: Path) -> Path:
 
 def zip_files(archive: Path, sources: Mapping[str, Path], limit: float = float("inf")) -> None:
     """Each source, a file or a folder, under its name. Ray would leave out what git ignores."""
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, 6, strict_timestamps=False) as zipped:
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
         for name, source in sources.items():
             for path in _files(source):
                 zipped.write(path, Path(name, path.relative_to(source)))

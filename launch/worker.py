@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import pickle
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import ray
-from ray import cloudpickle
 
 from ..trainers.task import Snapshot, Task
 from .checkpoints import pack, unpack
@@ -53,7 +53,7 @@ def run_task(
 ) -> Iterator[Started | Report | Failed]:
     try:
         # Unpickled here, so that a module that a node lacks is reported as any failure is.
-        task: Task = cloudpickle.loads(pickled_task)
+        task: Task = pickle.loads(pickled_task)
         yield Started(ray.util.get_node_ip_address())
         with limit_threads(task.cpus):
             yield from _reports(task, unpack(checkpoint)[0] if checkpoint else None, origin)
