@@ -33,7 +33,7 @@ _SCORES_NOTE = (
 def dialogue_page(
     report: Report, manifest: Mapping[str, Any], world: World, slots: Slots, transcripts: Numbered
 ) -> str:
-    joint, settings, domains = report["joint"], manifest["settings"], list(world.domain_numbers)
+    joint, settings, domains = report["joint"], manifest["settings"], list(report["agents"])
     scores = {"dcda": joint, "dcda without S2M": report["without_sharing"], **report["baselines"]}
     first = min(settings["evaluation"]["transcripts"], joint["dialogues"])
     return render(

@@ -113,7 +113,12 @@ def _tsne(slots: Slots, colours: Mapping[str, str]) -> dict[str, Any]:
     perplexity = min(PERPLEXITY, len(shown) - 1)
     # By plain distance, the short vectors of slots that are like no other would cluster.
     tsne = TSNE(
-        perplexity=perplexity, metric="cosine", method="exact", max_iter=600, random_state=0
+        perplexity=perplexity,
+        metric="cosine",
+        method="exact",
+        init="random",
+        max_iter=600,
+        random_state=0,
     )
     flat = tsne.fit_transform(slots.embeddings[shown]).astype(float)
     unit = (flat - flat.min(axis=0)) / np.maximum(np.ptp(flat, axis=0), 1e-9)
