@@ -94,7 +94,8 @@ def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 def parse_yaml(text: str, source: str) -> Any:
     """The value that `text` holds. `source` names it in errors."""
     try:
-        return yaml.load(text, _Loader)
+        # Text pasted from a web page has no-break spaces, which YAML takes for letters.
+        return yaml.load(text.replace("\N{NO-BREAK SPACE}", " "), _Loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""

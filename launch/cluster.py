@@ -22,6 +22,7 @@ from .shipping import stage_code
 SECONDS_FOR_NODES_TO_JOIN = 30
 _SECONDS_FOR_WARM_UP = 30
 _SECONDS_TO_CONNECT = 10
+_MESSAGES_AHEAD = 16
 
 
 class Cluster:
@@ -83,6 +84,8 @@ class Cluster:
         gpus = int(task.wants_gpu and ray.cluster_resources().get("GPU", 0) >= 1)
         # The scheduler retries, from the last checkpoint; Ray would start over.
         options = {"num_cpus": task.cpus, "num_gpus": gpus, "max_retries": 0, "name": task.name}
+        # A worker waits rather than run far ahead of a driver that writes slowly.
+        options["_generator_backpressure_num_objects"] = _MESSAGES_AHEAD
         return ray.remote(run_task).options(**options).remote(*arguments)
 
     def cancel(self, streams: Iterable[Any]) -> None:

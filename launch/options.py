@@ -10,7 +10,7 @@ Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 # Options that name what a job reads. A run remembers them, `resume` takes them again for data that
 # has moved, and `submit` ships them.
-INPUT_OPTIONS = ("data", "departures", "counts")
+INPUT_OPTIONS = ("data", "departures", "counts", "layout")
 
 
 def add_run_argument(parser: argparse.ArgumentParser) -> None:

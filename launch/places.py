@@ -28,7 +28,7 @@ def lasting(path: str) -> Path:
 def anchor_runs(arguments: argparse.Namespace) -> None:
     if not job_session():
         return
-    for name in ("out", "run"):
+    for name in ("out", "run", "transcripts"):
         location = getattr(arguments, name, None)
         if location and is_relative(str(location)):
             was_uploaded = name == "run" and Path(location).exists()

@@ -123,6 +123,8 @@ class _Scheduler:
         except StopIteration:
             message = Failed("it ended without a result")
         except RayError as error:
+            # If only a message was lost, the task is still running.
+            self._run.cluster.cancel([stream])
             message = Failed(f"its worker was lost ({type(error).__name__})", str(error))
         match message:
             case Started(node):

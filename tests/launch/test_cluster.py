@@ -37,7 +37,7 @@ def cluster(new_host):
         node = nodes[address] = new_host(folder)
         node.env |= {"RAY_AUTH_TOKEN": token, "RAY_TMPDIR": str(folder)}
         node.env |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_enable_worker_prestart": "0"}
-        node.env |= {"RAY_health_check_period_ms": "1000"}
+        node.env |= {"RAY_health_check_period_ms": "500", "RAY_health_check_timeout_ms": "2000"}
         link = (
             f"ip link add port{number} netns {laptop.pid} type veth peer name eth0 netns {node.pid}"
         )
