@@ -33,6 +33,8 @@ class Demand(Settings):
     show_up_spread: float = Field(default=0.4, gt=0)
     # Staff and flights that the schedule lacks: each hour's entries, over the day's passengers.
     unlisted: tuple[float, ...] = (0.0,) * 24
+    # How much each entrance is used, relative to the others. One that is not named has 1.
+    entrances: dict[str, float] = Field(default_factory=dict)
 
     def seats(self, schedule: Schedule) -> np.ndarray:
         seats = schedule.seats.copy()

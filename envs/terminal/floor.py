@@ -40,6 +40,7 @@ class Routes(NamedTuple):
     # The mean stay at each group of services, infinite where a route has none.
     stay_seconds: np.ndarray
     patience_seconds: float
+    gate_closes_seconds: float
 
 
 class Floor:
@@ -142,5 +143,6 @@ class Floor:
                     stay[route, group] = places["seconds"][listed].mean()
             starts[route, GROUPS] = len(members)
         patience = 60.0 * self.layout.patience_minutes
+        closes = 60.0 * self.layout.gate_closes_minutes
         walk = np.ascontiguousarray(self.walk_seconds)
-        return Routes(places, walk, starts, np.array(members, np.int32), stay, patience)
+        return Routes(places, walk, starts, np.array(members, np.int32), stay, patience, closes)

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from ...configs.settings import Settings
+from ...dialogue.kernel import kernel
 from .cells import DAY_SECONDS
 from .counts import Counts
 from .measures import band_edges, bands, period_rows
@@ -34,12 +35,21 @@ class Reward(Settings):
         return np.vstack([np.where(counted, _gap(observed, simulated), overall), overall])
 
     def of_visits(self, visits: np.ndarray, matches: np.ndarray, days: np.ndarray) -> np.ndarray:
-        """Giving up earns nothing for a shortfall, but shares the blame for an excess."""
-        rows = np.concatenate([[-1], period_rows(days, 24), [-1]])
-        hour = (visits["arrived"] + visits["wait"] - days[0] * DAY_SECONDS) / 3600 + 1
-        match = matches[rows.take(hour.astype(np.int64), mode="clip"), visits["place"]]
-        match[~visits["served"] & (match > 0)] = 0
-        return match - self.queue_cost_per_minute / 60 * visits["wait"]
+        cost = self.queue_cost_per_minute / 60
+        return _of_visits(visits, matches, period_rows(days, 24), days[0], cost)
+
+
+@kernel
+def _of_visits(
+    visits: np.ndarray, matches: np.ndarray, rows: np.ndarray, first_day: int, cost: float
+) -> np.ndarray:
+    rewards = np.empty(len(visits), np.float32)
+    for index, visit in enumerate(visits):
+        hour = (visit["arrived"] + visit["wait"] - first_day * DAY_SECONDS) / 3600
+        match = matches[rows[int(hour)] if 0 <= hour < len(rows) else -1, visit["place"]]
+        # Giving up earns nothing for a shortfall, but shares the blame for an excess.
+        rewards[index] = (match if visit["served"] else min(match, 0)) - cost * visit["wait"]
+    return rewards
 
 
 def _gap(observed: np.ndarray, simulated: np.ndarray) -> np.ndarray:

@@ -11,8 +11,9 @@ import numpy as np
 
 from ...dialogue.kernel import kernel
 from .borrowing import borrowing
-from .floor import CHECKPOINTS, COUNTERS, ENTRANCES, GATES, UNLIMITED, Routes
+from .floor import CHECKPOINTS, COUNTERS, GATES, UNLIMITED, Routes
 from .layout import SERVICE_KINDS, Kind
+from .prefetch import prefetch
 
 BEFORE_CHECK_IN, BEFORE_SECURITY, AIRSIDE = range(3)
 STAGES = 3
@@ -34,7 +35,6 @@ PASSENGER = np.dtype(
     [
         ("enters", "f8"),
         ("departs", "f8"),
-        ("gate_closes", "f8"),
         # When the passenger next arrives somewhere or is ready to leave.
         ("due", "f8"),
         # Walking time, relative to the layout's.
@@ -43,13 +43,18 @@ PASSENGER = np.dtype(
         ("route", "i4"),
         ("agent", "i4"),
         ("visit", "i4"),
+        # These three are kept for the visit that the passenger is walking to.
+        ("walk", "f4"),
+        ("value", "f4"),
+        ("state", "i1"),
+        ("walking", "?"),
         ("place", "i2"),
+        ("entrance", "i2"),
         ("gate", "i2"),
         # A bit for each group of services that has been tried.
         ("tried", "i2"),
         ("stage", "i1"),
         ("outcome", "i1"),
-        ("walking", "?"),
     ],
     align=True,
 )
@@ -63,6 +68,7 @@ VISIT = np.dtype(
         # The worth that the behaviour put on the state in which it chose this visit.
         ("value", "f4"),
         ("passenger", "i4"),
+        ("agent", "i4"),
         ("previous", "i4"),
         ("place", "i2"),
         ("state", "i1"),
@@ -90,8 +96,15 @@ class Day(NamedTuple):
 
 class Trajectories(NamedTuple):
     passengers: np.ndarray
-    # In the order in which they were chosen, so each passenger's are in order of time.
+    # In order of arrival, to the second.
     visits: np.ndarray
+
+
+def new_passengers(number: int) -> np.ndarray:
+    """Not filled in. A record is as long as a cache line, and is placed to lie in just one."""
+    size = PASSENGER.itemsize
+    memory = np.empty((number + 1) * size, np.uint8)
+    return memory[-memory.ctypes.data % size :][: number * size].view(PASSENGER)
 
 
 def open_day(routes: Routes, passengers: np.ndarray) -> Day:
@@ -144,31 +157,25 @@ def next_decision(routes: Routes, day: Day, rng: np.random.Generator) -> int:
         elif clock["entered"] == len(passengers):
             if clock["inside"] == 0:
                 return NOBODY
-            clock["second"] += 1
+            _tick(day)
         elif passengers[clock["entered"]]["enters"] < clock["second"] + 1:
-            _enter(routes, day, rng)
+            _enter(routes, day)
         elif clock["inside"] == 0:
             clock["second"] = int(passengers[clock["entered"]]["enters"])
         else:
-            clock["second"] += 1
+            _tick(day)
 
 
 @borrowing
 @kernel
 def send(routes: Routes, day: Day, number: int, place: int, state: int, value: float) -> None:
-    clock, passenger = day.clock[0], day.passengers[number]
+    passenger = day.passengers[number]
     walk = routes.walk_seconds[passenger["place"], place] * passenger["pace"]
-    visit = day.visits[clock["visits"]]
-    visit["passenger"] = number
-    visit["previous"] = passenger["visit"]
-    visit["place"] = place
-    visit["state"] = state
-    visit["value"] = value
-    visit["walk"] = walk
-    passenger["visit"] = clock["visits"]
     passenger["place"] = place
     passenger["walking"] = True
-    clock["visits"] += 1
+    passenger["walk"] = walk
+    passenger["state"] = state
+    passenger["value"] = value
     day.approaching[place] += 1
     _wake(day, number, passenger["due"] + walk)
 
@@ -250,7 +257,22 @@ def pick(routes: Routes, passenger: Any, group: int, rng: np.random.Generator) -
 @kernel
 def _latest_leave(routes: Routes, passenger: Any) -> float:
     walk = routes.walk_seconds[passenger["place"], passenger["gate"]] * passenger["pace"]
-    return passenger["gate_closes"] - walk - RESERVE_SECONDS[passenger["stage"]]
+    return (
+        passenger["departs"]
+        - routes.gate_closes_seconds
+        - walk
+        - RESERVE_SECONDS[passenger["stage"]]
+    )
+
+
+@borrowing
+@kernel
+def _tick(day: Day) -> None:
+    day.clock[0]["second"] += 1
+    number = day.ring[day.clock[0]["second"] % RING_SECONDS]
+    while number != NOBODY:
+        prefetch(day.passengers, number)
+        number = day.behind[number]
 
 
 @borrowing
@@ -265,7 +287,7 @@ def _wake(day: Day, number: int, due: float) -> None:
 
 @borrowing
 @kernel
-def _enter(routes: Routes, day: Day, rng: np.random.Generator) -> None:
+def _enter(routes: Routes, day: Day) -> None:
     clock = day.clock[0]
     number = clock["entered"]
     clock["entered"] += 1
@@ -277,7 +299,7 @@ def _enter(routes: Routes, day: Day, rng: np.random.Generator) -> None:
     passenger["tried"] = 0
     passenger["visit"] = NOBODY
     passenger["due"] = passenger["enters"]
-    passenger["place"] = pick(routes, passenger, ENTRANCES, rng)
+    passenger["place"] = passenger["entrance"]
     send(routes, day, number, passenger["place"], NOBODY, 0.0)
 
 
@@ -297,7 +319,7 @@ def _arrive(routes: Routes, day: Day, number: int, rng: np.random.Generator) -> 
         must_leave = _latest_leave(routes, passenger)
         gives_up = min(must_leave, now + routes.patience_seconds)
     else:
-        must_leave, gives_up = np.inf, passenger["gate_closes"]
+        must_leave, gives_up = np.inf, passenger["departs"] - routes.gate_closes_seconds
     queues = facility["servers"] != UNLIMITED
     starts = max(now, day.free_at[facility["first_server"]]) if queues else now
     served = starts <= gives_up
@@ -315,13 +337,23 @@ def _arrive(routes: Routes, day: Day, number: int, rng: np.random.Generator) -> 
         leaves = max(leaves, passenger["departs"])
     elif kind == Kind.COUNTER or kind == Kind.CHECKPOINT:
         passenger["stage"] += 1
-    visit = day.visits[passenger["visit"]]
-    visit["arrived"] = now
-    visit["wait"] = starts - now
-    visit["stay"] = leaves - starts
-    visit["served"] = served
+    _record(day, number, starts - now, leaves - starts, served)
     passenger["walking"] = False
     _wake(day, number, leaves)
+
+
+@borrowing
+@kernel
+def _record(day: Day, number: int, wait: float, stay: float, served: bool) -> None:
+    clock, passenger = day.clock[0], day.passengers[number]
+    visit = day.visits[clock["visits"]]
+    visit["passenger"], visit["agent"] = number, passenger["agent"]
+    visit["place"], visit["walk"] = passenger["place"], passenger["walk"]
+    visit["state"], visit["value"] = passenger["state"], passenger["value"]
+    visit["arrived"], visit["wait"], visit["stay"] = passenger["due"], wait, stay
+    visit["served"] = served
+    visit["previous"], passenger["visit"] = passenger["visit"], clock["visits"]
+    clock["visits"] += 1
 
 
 @borrowing
@@ -339,8 +371,8 @@ def _occupy(free_at: np.ndarray, first: int, servers: int, until: float) -> None
     """Replace the top of one facility's heap."""
     parent, child = 0, 1
     while child < servers:
-        if child + 1 < servers and free_at[first + child + 1] < free_at[first + child]:
-            child += 1
+        sibling = min(child + 1, servers - 1)
+        child += free_at[first + sibling] < free_at[first + child]
         if free_at[first + child] >= until:
             break
         free_at[first + parent] = free_at[first + child]

@@ -10,7 +10,7 @@ from .demand import LEAST_LEAD_MINUTES, MOST_LEAD_MINUTES, Demand
 from .floor import Floor, Routes
 from .layout import Kind
 from .schedule import Schedule
-from .simulation import PASSENGER
+from .simulation import PASSENGER, new_passengers
 
 MAX_PASSENGERS = 10_000_000
 UNLISTED = "(unlisted)"
@@ -56,12 +56,14 @@ class Traffic:
         flights = np.zeros(len(sizes), PASSENGER)
         flights["flight"] = np.arange(len(sizes))
         flights["departs"] = self.departs
-        flights["gate_closes"] = self.departs - 60 * self.floor.layout.gate_closes_minutes
         flights["route"] = self.route
         flights["gate"] = self.gate
-        passengers = flights.take(flight)
+        passengers = flights.take(flight, out=new_passengers(len(flight)), mode="clip")
         passengers["enters"] = enters[order]
         passengers["pace"] = np.exp(PACE_SPREAD * rng.standard_normal(len(flight), np.float32))
+        entrances = self.floor.layout.open_of(Kind.ENTRANCE)
+        use = np.array([self.demand.entrances.get(self.floor.names[n], 1.0) for n in entrances])
+        passengers["entrance"] = rng.choice(entrances, len(flight), p=use / use.sum())
         return passengers
 
     def _entries(self, flight: np.ndarray, rng: np.random.Generator) -> np.ndarray:

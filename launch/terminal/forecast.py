@@ -21,6 +21,7 @@ from .model import Model
 PERIOD_MINUTES = 15
 PERIODS_AN_HOUR = 60 // PERIOD_MINUTES
 MAX_FACILITY_DAYS = 100_000
+_LEAST_HOT_PERIODS = 40
 
 
 @dataclass(frozen=True)
@@ -97,11 +98,12 @@ class HotSpot:
 def hot_spots(found: Forecast, least_minutes: float) -> list[HotSpot]:
     """Unbroken spells of long mean waits at one facility, ranked by the time spent queuing.
 
-    On a calm day the bar falls to half of the worst wait, so that the busiest spells still show.
+    If few periods reach the bar it is lowered, so that a calm day's busiest spells still show.
     """
     periods = Tally(*(values.reshape(-1, values.shape[-1]) for values in found.periods))
     waits = np.where(periods.arrived >= 1, mean_wait_minutes(periods), 0) * found.is_reported
-    is_hot = (waits >= min(least_minutes, waits.max() / 2)) & (waits > 0)
+    bar = min(least_minutes, np.sort(waits, axis=None)[-_LEAST_HOT_PERIODS])
+    is_hot = (waits >= bar) & (waits > 0)
     edges = np.diff(is_hot.T.astype(np.int8), prepend=0, append=0)
     starts, ends = np.argwhere(edges == 1), np.argwhere(edges == -1)[:, 1]
 
@@ -121,7 +123,7 @@ def hot_spots(found: Forecast, least_minutes: float) -> list[HotSpot]:
             end=moment(end - 1) + timedelta(minutes=PERIOD_MINUTES),
             peak=moment(start + spell.queuing.argmax()),
             passengers=round(spell.arrived.sum()),
-            mean_wait_minutes=round(spell.wait_seconds.sum() / 60 / spell.arrived.sum(), 1),
+            mean_wait_minutes=round(spell.wait_seconds.sum() / 60 / spell.arrived.sum(), 2),
             longest_wait_minutes=round(spell.longest_seconds.max() / 60, 1),
             peak_queue=round(spell.queuing.max()),
             queuing_hours=round(spell.wait_seconds.sum() / 3600, 2),

@@ -7,7 +7,7 @@ import numpy as np
 from ...envs.terminal.demand import Demand
 from ...trainers.terminal.demand_fit import fit_demand
 from ...trainers.terminal.learning import stored_agents
-from ...trainers.terminal.screening import counted_flow
+from ...trainers.terminal.screening import counted_flow, entrance_use
 from ...trainers.terminal.settings import TerminalSettings
 from ...trainers.terminal.training import learning_task
 from ..job import Job
@@ -83,7 +83,8 @@ def _demand(settings: TerminalSettings, material: Material) -> Demand:
             f"Only some {flow.kind.name.lower()}s are counted: passengers are assumed to divide "
             "between those and the others in proportion to their capacity"
         )
-    return fit_demand(schedule, flow, days, material.floor.layout.opening_hour, settings.demand)
+    demand = fit_demand(schedule, flow, days, material.floor.layout.opening_hour, settings.demand)
+    return demand.model_copy(update={"entrances": entrance_use(material.floor, counts)})
 
 
 JOB = Job(

@@ -20,7 +20,7 @@ from ...trainers.terminal.settings import TerminalSettings
 from ...trainers.terminal.training import Period
 from .model import read_floor
 
-MAX_TABLE_ENTRIES = 500_000_000
+MAX_TABLE_ENTRIES = 250_000_000
 _DAYS_JUDGED_WITHOUT_HOLDING_OUT = 7
 _NIGHT_SECONDS = 4 * 3600
 

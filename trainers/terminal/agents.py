@@ -7,12 +7,16 @@ import numpy as np
 
 from ...dialogue.kernel import kernel
 from ...envs.terminal.cells import DAY_SECONDS
-from ...envs.terminal.layout import name_key
+from ...envs.terminal.floor import COUNTERS
+from ...envs.terminal.layout import Kind, name_key
 from ...envs.terminal.traffic import Traffic
 from ..task import Snapshot
 
 # Choices are the facilities, then these two, whose facility the terminal settles.
 CHECK_IN, WAIT_AT_GATE = -2, -1
+# The scale of tastes. Where agents try every choice in each round, a learning rate of more than
+# twice this makes the crowd swing from one facility to another.
+TASTE = 0.05
 _NEW = -3
 _LEARNT = ("values", "completions")
 
@@ -76,7 +80,7 @@ class Agents:
     method: str
     facilities: tuple[str, ...]
     cohorts: Cohorts
-    # By agent and choice.
+    # By agent and choice; minus infinity for a facility that agents do not choose.
     taste: np.ndarray
     # By agent, row and choice. MAXQ has one row, and flat Q-learning one for each state.
     values: np.ndarray
@@ -101,6 +105,11 @@ class Agents:
         tensors = {"taste": self.taste, "hours": cohorts.hours, "sizes": cohorts.sizes}
         facts = {"method": self.method, "facilities": list(self.facilities)}
         return Snapshot(tensors | self.learnt(), facts | {"carriers": cohorts.carriers.tolist()})
+
+    def columns(self, kinds: np.ndarray) -> np.ndarray:
+        """For each facility, the choice that a visit to it counts as."""
+        steps = len(kinds) + 2 + np.where(kinds == Kind.COUNTER, CHECK_IN, WAIT_AT_GATE)
+        return np.where(np.isfinite(self.taste[0, :CHECK_IN]), np.arange(len(kinds)), steps)
 
     def unlearnt(self) -> Self:
         values, completions = np.zeros_like(self.values), np.zeros_like(self.completions)
@@ -127,20 +136,32 @@ class Agents:
                 taste[:, index] = self.taste[others, models]
                 values[:, :, index] = self.values[others, :, models]
             else:
-                taste[:, index] = draw_taste(kinds[index : index + 1], len(taste), rng)[:, 0]
+                kind = kinds[index : index + 1]
+                taste[:, index] = draw_taste(kind, kind <= Kind.CHECKPOINT, len(taste), rng)[:, 0]
                 values[:, :, index] = 0
         return replace(self, facilities=tuple(facilities), taste=taste, values=values)
 
 
-# The unit of taste. A learning rate of this size moves a value by one unit for a gap of 100%.
-TASTE = 0.05
+def chosen_facilities(traffic: Traffic, is_counted: np.ndarray) -> np.ndarray:
+    """Services, checkpoints, and the counters of carriers that have counts at any of theirs.
+
+    Without counts to say otherwise, passengers join the quickest of their counters.
+    """
+    is_chosen = traffic.floor.kinds <= Kind.CHECKPOINT
+    for first, end in traffic.routes.starts[:, COUNTERS : COUNTERS + 2]:
+        counters = traffic.routes.members[first:end]
+        is_chosen[counters] |= is_counted[counters].any()
+    return is_chosen
 
 
-def draw_taste(kinds: np.ndarray, agents: int, rng: np.random.Generator) -> np.ndarray:
+def draw_taste(
+    kinds: np.ndarray, is_chosen: np.ndarray, agents: int, rng: np.random.Generator
+) -> np.ndarray:
     """Gumbel draws, shifted so that a kind of service appeals alike however many there are."""
     taste = rng.gumbel(size=(agents, len(kinds) + 2))
     taste[:, CHECK_IN:] = 0
     for kind in np.unique(kinds):
         members = np.flatnonzero(kinds == kind)
         taste[:, members] -= np.log(len(members))
+    taste[:, np.flatnonzero(~is_chosen)] = -np.inf
     return (TASTE * taste).astype(np.float32)

@@ -4,14 +4,12 @@ import numpy as np
 
 from ...dialogue.kernel import kernel
 from ...envs.terminal.borrowing import borrowing
-from ...envs.terminal.floor import CHECKPOINTS, Routes
+from ...envs.terminal.floor import Routes
 from ...envs.terminal.layout import SERVICE_KINDS
 from ...envs.terminal.simulation import (
-    MISSED,
     NOBODY,
     STATES,
     Day,
-    Trajectories,
     next_decision,
     observe,
     open_services,
@@ -20,8 +18,9 @@ from ...envs.terminal.simulation import (
     send,
     service_group,
     span,
+    step_group,
 )
-from .choices import best_of, best_step, choice_of
+from .choices import Targets, best_of, best_step, suggest
 
 ROWS, SUBTASKS = STATES, 0
 
@@ -32,7 +31,6 @@ def behave(
     routes: Routes,
     day: Day,
     rng: np.random.Generator,
-    taste: np.ndarray,
     values: np.ndarray,
     _completions: np.ndarray,
     epsilon: float,
@@ -46,15 +44,15 @@ def behave(
         kinds = open_services(routes, passenger)
         explores = rng.random() < epsilon
 
-        place, most = best_step(routes, passenger, taste, values, state)
+        place, most = best_step(routes, passenger, values, state)
         options = 1
         if explores and place != NOBODY:
-            first, end = span(routes, passenger, CHECKPOINTS)
-            place, options = pick(routes, passenger, CHECKPOINTS, rng), end - first
+            first, end = span(routes, passenger, step_group(passenger))
+            place, options = pick(routes, passenger, step_group(passenger), rng), end - first
         for kind in range(SERVICE_KINDS):
             if kinds >> kind & 1:
                 group = service_group(passenger, kind)
-                best, value = best_of(routes, passenger, group, taste, values, state)
+                best, value = best_of(routes, passenger, group, values, state)
                 if explores:
                     first, end = span(routes, passenger, group)
                     options += end - first
@@ -68,26 +66,23 @@ def behave(
         send(routes, day, number, place, state, most)
 
 
+@borrowing
 @kernel
-def lessons(
-    trajectories: Trajectories,
+def study(
+    visits: np.ndarray,
     kinds: np.ndarray,
+    columns: np.ndarray,
     rewards: np.ndarray,
-    missed_cost: float,
-    decay_per_second: float,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Entries of Q and their targets. There are no completion values."""
-    passengers, visits = trajectories
-    entries = np.full(len(visits), NOBODY, np.int64)
-    for index, visit in enumerate(visits):
+    next_values: np.ndarray,
+    missed_costs: np.ndarray,
+    values: Targets,
+    _completions: Targets,
+) -> None:
+    for index in range(len(visits)):
+        visit = visits[index]
         if visit["previous"] == NOBODY:
             continue
-        passenger = passengers[visit["passenger"]]
-        row = passenger["agent"] * STATES + visit["state"]
-        entries[index] = row * (len(kinds) + 2) + choice_of(kinds, visit["place"])
-        if passenger["visit"] == index and passenger["outcome"] == MISSED:
-            rewards[index] -= missed_cost
-        before = visits[visit["previous"]]
-        seconds = before["walk"] + before["wait"] + before["stay"]
-        rewards[visit["previous"]] += np.exp(-decay_per_second * seconds) * visit["value"]
-    return entries, rewards, np.zeros(0, np.int64), np.zeros(0, np.float32)
+        is_last = np.isnan(next_values[index])
+        rest = -missed_costs[visit["passenger"]] if is_last else next_values[index]
+        row = visit["agent"] * STATES + visit["state"]
+        suggest(values, row * (len(kinds) + 2) + columns[visit["place"]], rewards[index] + rest)

@@ -10,12 +10,12 @@ from ...configs.settings import Settings
 from ...envs.terminal.counts import Counts
 from ...envs.terminal.measures import tally
 from ...envs.terminal.reward import Reward
-from ...envs.terminal.simulation import STATES, Trajectories, simulate
+from ...envs.terminal.simulation import MISSED, STATES, Trajectories, simulate
 from ...envs.terminal.traffic import Traffic
 from ..task import Snapshot
 from . import flat, maxq
-from .agents import Agents, Cohorts, deal_agents, draw_taste
-from .choices import nudge
+from .agents import Agents, Cohorts, chosen_facilities, deal_agents, draw_taste
+from .choices import discounted_next, no_targets, nudge
 
 # `shared` is MAXQ with one table for all passengers.
 Method = Literal["maxq", "flat", "shared"]
@@ -33,10 +33,11 @@ class Learning(Settings):
 
 
 def new_agents(
-    method: Method, traffic: Traffic, learning: Learning, rng: np.random.Generator
+    method: Method, traffic: Traffic, counts: Counts, learning: Learning, rng: np.random.Generator
 ) -> Agents:
     cohorts = _cohorts(method, traffic, learning)
-    taste = draw_taste(traffic.floor.kinds, int(cohorts.sizes.sum()), rng)
+    is_chosen = chosen_facilities(traffic, counts.is_counted)
+    taste = draw_taste(traffic.floor.kinds, is_chosen, int(cohorts.sizes.sum()), rng)
     return _blank(method, traffic.floor.names, cohorts, taste)
 
 
@@ -71,7 +72,7 @@ def play(
     passengers = traffic.draw(rng)
     turns = rng.integers(2**30, size=len(agents.taste))
     deal_agents(passengers, agents.cohorts.cast(traffic), turns)
-    tables = (agents.taste, agents.values, agents.completions)
+    tables = (agents.taste[:, None] + agents.values, agents.completions)
     behave = _ALGORITHMS[agents.method].behave
     return simulate(behave, traffic.routes, passengers, rng, *tables, float(epsilon))
 
@@ -91,14 +92,14 @@ def learn(
     learning: Learning,
     number: int,
 ) -> None:
-    decay = -np.log(learning.discount_per_minute) / 60
-    lessons = _ALGORITHMS[agents.method].lessons
-    choices, earned, subtasks, completed = lessons(
-        trajectories, kinds, rewards.astype(np.float32), float(missed_cost), decay
-    )
-    rate = learning.rate * learning.rate_decay**number
-    nudge(agents.values.reshape(-1), choices, earned, rate)
-    nudge(agents.completions.reshape(-1), subtasks, completed, rate)
+    passengers, visits = trajectories
+    next_values = discounted_next(visits, -np.log(learning.discount_per_minute) / 60)
+    missed_costs = (passengers["outcome"] == MISSED) * np.float32(missed_cost)
+    tables = no_targets(agents.values), no_targets(agents.completions)
+    study = _ALGORITHMS[agents.method].study
+    study(visits, kinds, agents.columns(kinds), rewards, next_values, missed_costs, *tables)
+    for targets in tables:
+        nudge(targets, learning.rate * learning.rate_decay**number)
 
 
 def train_round(

@@ -1,6 +1,6 @@
 """MAXQ over three stages: Q(task, s, a) = V(a, s) + C(task, s, a).
 
-    stage ── step ───── check in | a checkpoint | wait at the gate
+    stage ── step ───── check in or a counter | a checkpoint | wait at the gate
         └─── service ── catering | shopping | toilet | water ── a facility
 
 A visit's reward does not depend on the state, so a leaf's V is one number, shared by all stages.
@@ -13,14 +13,12 @@ import numpy as np
 
 from ...dialogue.kernel import kernel
 from ...envs.terminal.borrowing import borrowing
-from ...envs.terminal.floor import CHECKPOINTS, Routes
+from ...envs.terminal.floor import Routes
 from ...envs.terminal.layout import SERVICE_KINDS
 from ...envs.terminal.simulation import (
-    MISSED,
     NOBODY,
     STATES,
     Day,
-    Trajectories,
     next_decision,
     observe,
     open_services,
@@ -28,8 +26,9 @@ from ...envs.terminal.simulation import (
     quickest_step,
     send,
     service_group,
+    step_group,
 )
-from .choices import best_of, best_step, choice_of
+from .choices import Targets, best_of, best_step, suggest
 
 # Completion values: the service subtask's for each kind come first, then the stage's two.
 SERVICE, STEP = SERVICE_KINDS, SERVICE_KINDS + 1
@@ -42,7 +41,6 @@ def behave(
     routes: Routes,
     day: Day,
     rng: np.random.Generator,
-    taste: np.ndarray,
     values: np.ndarray,
     completions: np.ndarray,
     epsilon: float,
@@ -56,7 +54,7 @@ def behave(
         agent, state = passenger["agent"], observe(routes, day, number)
         kinds = open_services(routes, passenger)
 
-        place, q_step = best_step(routes, passenger, taste, values, 0)
+        place, q_step = best_step(routes, passenger, values, 0)
         q_step += completions[agent, state, STEP]
         explores_kind = rng.random() < epsilon
         service, group, q_kind, q_service, options = NOBODY, NOBODY, -np.inf, -np.inf, 0
@@ -64,7 +62,7 @@ def behave(
             if kinds >> kind & 1:
                 options += 1
                 members = service_group(passenger, kind)
-                best, value = best_of(routes, passenger, members, taste, values, 0)
+                best, value = best_of(routes, passenger, members, values, 0)
                 is_best = value + completions[agent, state, kind] > q_kind
                 if is_best:
                     q_kind = value + completions[agent, state, kind]
@@ -76,7 +74,7 @@ def behave(
         if kinds and wants_service:
             place = service
         else:
-            group = CHECKPOINTS
+            group = step_group(passenger)
         if place == NOBODY:
             place = quickest_step(routes, day, number)
         elif rng.random() < epsilon:
@@ -84,33 +82,28 @@ def behave(
         send(routes, day, number, place, state, max(q_step, q_service))
 
 
+@borrowing
 @kernel
-def lessons(
-    trajectories: Trajectories,
+def study(
+    visits: np.ndarray,
     kinds: np.ndarray,
+    columns: np.ndarray,
     rewards: np.ndarray,
-    missed_cost: float,
-    decay_per_second: float,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Entries of V and their targets, then entries of C and theirs."""
-    passengers, visits = trajectories
-    leaves = np.full(len(visits), NOBODY, np.int64)
-    subtasks = np.full(2 * len(visits), NOBODY, np.int64)
-    completed = np.zeros(2 * len(visits), np.float32)
-    for index, visit in enumerate(visits):
+    next_values: np.ndarray,
+    missed_costs: np.ndarray,
+    values: Targets,
+    completions: Targets,
+) -> None:
+    for index in range(len(visits)):
+        visit = visits[index]
         if visit["previous"] == NOBODY:
             continue
-        passenger, kind = passengers[visit["passenger"]], kinds[visit["place"]]
-        leaves[index] = passenger["agent"] * (len(kinds) + 2) + choice_of(kinds, visit["place"])
-        first = (passenger["agent"] * STATES + visit["state"]) * SUBTASKS
-        # A step ends the stage, and any other visit ends the service subtask.
-        subtasks[2 * index] = first + (kind if kind < SERVICE_KINDS else STEP)
-        completed[2 * index] = -missed_cost * (passenger["outcome"] == MISSED)
-
-        before = visits[visit["previous"]]
-        if kinds[before["place"]] < SERVICE_KINDS:
-            seconds = before["walk"] + before["wait"] + before["stay"]
-            entry = (passenger["agent"] * STATES + before["state"]) * SUBTASKS + SERVICE
-            subtasks[2 * index + 1] = entry
-            completed[2 * index + 1] = np.exp(-decay_per_second * seconds) * visit["value"]
-    return leaves, rewards, subtasks, completed
+        kind = kinds[visit["place"]]
+        suggest(values, visit["agent"] * (len(kinds) + 2) + columns[visit["place"]], rewards[index])
+        first = (visit["agent"] * STATES + visit["state"]) * SUBTASKS
+        pseudo_reward = -missed_costs[visit["passenger"]]
+        if kind < SERVICE_KINDS:
+            suggest(completions, first + kind, pseudo_reward)
+            suggest(completions, first + SERVICE, next_values[index])
+        else:
+            suggest(completions, first + STEP, pseudo_reward)

@@ -40,8 +40,7 @@ def _flow(floor: Floor, routes: Routes, taken: np.ndarray, counts: Counts, group
     counted = counts.is_counted & (floor.kinds == _STEPS[group])
     served = counts.values[:, :, counted]
     for column, index in enumerate(np.flatnonzero(counted)):
-        if counts.is_occupancy[index]:
-            served[:, :, column] = throughput(served[:, :, column], floor.layout.facilities[index])
+        served[:, :, column] = _served(floor, counts, index)
     usual = np.nansum(served, axis=0) + 1e-9
     coverage = (~np.isnan(served) * usual / usual.sum(axis=1, keepdims=True)).sum(axis=2)
 
@@ -59,6 +58,18 @@ def _flow(floor: Floor, routes: Routes, taken: np.ndarray, counts: Counts, group
                 lag[route] += routes.places["seconds"][before].mean()
                 lag[route] += routes.walk_seconds[np.ix_(before, after)].mean()
     return Flow(_STEPS[group], np.nansum(served, axis=2), coverage, exposure[taken], lag[taken])
+
+
+def entrance_use(floor: Floor, counts: Counts) -> dict[str, float]:
+    """Each counted entrance's mean count over that of them all. Others are taken as average."""
+    counted = np.flatnonzero(counts.is_counted & (floor.kinds == Kind.ENTRANCE))
+    means = {floor.names[n]: np.nanmean(_served(floor, counts, n)) + 1e-3 for n in counted}
+    return {name: float(mean * len(means) / sum(means.values())) for name, mean in means.items()}
+
+
+def _served(floor: Floor, counts: Counts, index: int) -> np.ndarray:
+    values, facility = counts.values[:, :, index], floor.layout.facilities[index]
+    return throughput(values, facility) if counts.is_occupancy[index] else values
 
 
 def throughput(occupancy: np.ndarray, facility: Facility) -> np.ndarray:

@@ -65,7 +65,8 @@ def _train(
     checkpoint: Snapshot | None,
 ) -> Iterator[Update]:
     learning, rounds = settings.learning(method), settings.rounds
-    agents = new_agents(method, fitted.traffic, learning, np.random.default_rng([seed, 0]))
+    rng = np.random.default_rng([seed, 0])
+    agents = new_agents(method, fitted.traffic, fitted.counts, learning, rng)
     edges = band_edges(fitted.counts)
     # Entry n holds the scores after n rounds.
     curve: list[dict[str, float]] = []
