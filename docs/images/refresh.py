@@ -19,6 +19,7 @@ if __name__ == "__main__":
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDTH, "height": 100}, device_scale_factor=1.5)
         page.goto(report.as_uri())
+        page.add_style_tag(content="#curves { padding: 0 16px 8px }")
         page.locator("#curves").screenshot(path=HERE / "curves.png")
         # The curves have their own picture. This one shows the scores and the slots.
         page.add_style_tag(

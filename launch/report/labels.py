@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 # For 12-pixel Helvetica. A character's width is a generous average.
-_CHARACTER, _LINE, _DOT = 6.2, 15.0, 12.0
-_DISTANCES = (8, 16, 26, 38, 52, 68, 86)
+_CHARACTER, _LINE = 6.2, 15.0
+# The room kept around each point, so that no label seems to belong to a neighbour.
+_DOT = 19.0
+_DISTANCES = (10, 18, 28, 40, 54, 70, 88)
 # Beside the point is easiest to read, so those directions come first.
 _ANGLES = np.radians([0, 180, 25, -25, 155, -155, 55, -55, 125, -125, 90, -90])
 

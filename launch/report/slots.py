@@ -112,11 +112,14 @@ def _tsne(slots: Slots, colours: Mapping[str, str]) -> dict[str, Any]:
     nodes = [slots.nodes[place] for place in shown]
     perplexity = min(PERPLEXITY, len(shown) - 1)
     # By plain distance, the short vectors of slots that are like no other would cluster.
+    # The library's rate and exaggeration suit thousands of points, and would scatter a few dozen.
     tsne = TSNE(
         perplexity=perplexity,
         metric="cosine",
         method="exact",
         init="random",
+        learning_rate=10,
+        early_exaggeration=4,
         max_iter=600,
         random_state=0,
     )

@@ -31,7 +31,7 @@ def _execute(run: Run, settings: ReproduceSettings, dataset: Dataset) -> None:
     timed = [f"{name}-{seed}" for name, seed in chosen]
     # Announced here, for `status`, because the stages depend on the seeds.
     for stage in ("prepare", "noise", *timed, "central", "transfer", "scores"):
-        run.journal.stages.setdefault(stage, StageRecord())
+        run.journal.stages[stage] = run.journal.stages.pop(stage, StageRecord())
 
     with run.stage("prepare"):
         presets = [(name, settings.preset(name, seed)) for name, seed in chosen]
