@@ -22,7 +22,7 @@ start=(ray start --block --num-cpus "$SLURM_CPUS_PER_TASK" --object-store-memory
 
 # Ray's head probes cloud metadata addresses unless its home folder holds this file.
 home=$(mktemp -d)
-trap 'rm -rf "$home"' EXIT
+trap 'jobs -p | xargs -r kill; wait; rm -rf "$home"' EXIT
 echo '{}' >"$home/ray_bootstrap_config.yaml"
 env PYTHONUSERBASE="${PYTHONUSERBASE:-$HOME/.local}" HOME="$home" \
     "${start[@]}" --head --node-ip-address "$head" --port "$port" --include-dashboard false >/dev/null &
@@ -45,5 +45,4 @@ while len(ray.nodes()) < int(os.environ["SLURM_JOB_NUM_NODES"]):
     time.sleep(1)
 PYTHON
 
-# When this returns, Slurm ends the job's other processes.
 dcda "$@"
