@@ -61,6 +61,8 @@ class GuardedConversation(Conversation):
         actions = self._agents(domains, observations)
         if self._may_book:
             possible = observations[:, feature_count(self._world.most_slots) + _BOOK] > 0
+            # Reading back a booking that stands makes none.
+            possible &= ~self._beliefs["reserved"][domains]
             for place in np.flatnonzero(possible & (actions[:, _BOOK] != 0)):
                 actions[place, _BOOK] = self._may_book(self._world.domains[domains[place]].name)
         return actions

@@ -136,8 +136,8 @@ class Consent:
     def may_book(self, domain: str) -> bool:
         booking, earlier = self._conversation.booking(domain), self._conversation.booked.get(domain)
         if earlier and earlier[1] == booking:
-            # Only read back.
-            return True
+            # The user has come back to what is booked already.
+            return False
         if self.asked.get(domain) == booking:
             agreed = self._answers_yes(domain, booking)
         else:

@@ -12,6 +12,9 @@ _WORD = re.compile(r"[^\W\d_]+")
 _SHORTHAND = {
     **dict.fromkeys(("pls", "plz", "plse"), "please"),
     **dict.fromkeys(("ppl", "pax"), "people"),
+    # Misspelt so often that a model takes them for words, and does not mend them.
+    **dict.fromkeys(("adress", "addres"), "address"),
+    **dict.fromkeys(("resturant", "restraunt", "restaraunt", "resteraunt"), "restaurant"),
     **dict.fromkeys(("tix", "tkts"), "tickets"),
     **{"nite": "night", "nites": "nights", "addr": "address"},
     **{"wanna": "want to", "gimme": "give me", "idc": "i don't care", "idk": "i don't know"},

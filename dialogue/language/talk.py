@@ -9,6 +9,7 @@ from ..guarded import GuardedConversation
 from ..values import holds_times
 from . import cues
 from .consent import Consent, Statement
+from .labels import slots_of
 from .mending import left_behind, mend
 from .reader import MAX_CHARACTERS, Reader
 from .writing import Topic, Writer
@@ -84,7 +85,19 @@ class Talk:
         if self._ended_with("offer_booking") and len(heard) == 1:
             answers = {"affirm": "book", "deny": "nobook"}
             heard = [heard[0]._replace(intent=answers.get(heard[0].intent, heard[0].intent))]
+        heard = heard or self._bare_answer(line, domain)
         return mend(line, heard, self._conversation.domains[domain], self._topic(domain).entity)
+
+    def _bare_answer(self, line: str, domain: str) -> list[Act]:
+        """A message that is all one listed value, of just one of the slots that were asked for."""
+        lexicon, asked = self._reader.lexicon, slots_of(self._told, "request", domain)
+        answers = [
+            Act("inform", domain, phrases.slot.name, value)
+            for tag, phrases in lexicon.slots[domain].items()
+            if phrases.slot.name in asked and (value := lexicon.value(domain, tag, line))
+            if lexicon.is_listed(domain, tag, value) and not phrases.is_number
+        ]
+        return answers if len(answers) == 1 else []
 
     def _context(self) -> list[Act]:
         """The system's last turn, with a held booking as the confirmation that it was."""
@@ -189,8 +202,8 @@ class Talk:
         reply = conversation.respond(acts, may_book=consent.may_book)
         consent.note_reply(reply)
         checks = self._checks()
-        told = [*reply, *self._missing_details(reply)]
-        self._told = [act for act in told if not self._is_in_check(act)]
+        told = [a for a in reply if not self._is_in_check(a) and not self._is_idle(a, acts, reply)]
+        self._told = [*told, *self._missing(told)]
         topics = {a.domain: self._topic(a.domain) for a in self._told if a.domain != GENERAL}
         if topics or checks or Act("bye", GENERAL) in reply:
             text = writer.write(self._told, topics)
@@ -206,16 +219,30 @@ class Talk:
         key = self._conversation.domains[act.domain].entity_slot
         return act.intent == "confirm" or (act.intent, act.slot) == ("inform", key)
 
-    def _missing_details(self, reply: Sequence[Act]) -> list[Act]:
-        """Simulated users know what a booking needs, so an agent may just wait. People do not."""
+    def _is_idle(self, act: Act, heard: Sequence[Act], reply: Sequence[Act]) -> bool:
+        """A question that simulated users put up with, and that would only puzzle a person."""
+        domain = self._conversation.domains.get(act.domain)
+        slot = domain and domain.slot(act.slot)
+        if act.intent != "request" or not domain or not slot:
+            return False
+        if Act("nooffer", act.domain) in reply:
+            return slot.booking or slot.name == domain.entity_slot
+        wanted = self._topic(act.domain).wanted.get(act.slot, DONTCARE)
+        # "The same" with nothing to refer to leaves the old value in place, and in doubt.
+        is_doubted = any(a[1:3] == act[1:3] and "same" in a.value.split() for a in heard)
+        return wanted != DONTCARE and not is_doubted and Act("nobook", act.domain) not in reply
+
+    def _missing(self, told: Sequence[Act]) -> list[Act]:
+        """Simulated users know what is needed, so an agent may just wait. People do not."""
         name = self._conversation.domain
-        if name is None or any(act.intent in (*_QUESTIONS, "nooffer", "bye") for act in reply):
+        if name is None or any(act.intent in (*_QUESTIONS, "nooffer", "bye") for act in told):
             return []
-        entity, details = self._conversation.booking(name)
-        needed = [slot.name for slot in self._conversation.domains[name].slots if slot.booking]
-        if not entity or not self._consent.is_under_way(name):
-            return []
-        return [Act("request", name, s) for s in needed if details.get(s, DONTCARE) == DONTCARE]
+        topic, slots = self._topic(name), self._conversation.domains[name].slots
+        empty = [s for s in slots if topic.wanted.get(s.name, DONTCARE) == DONTCARE]
+        needed = [slot for slot in empty if slot.required and slot.name not in topic.wanted]
+        if not needed and topic.entity and self._consent.is_under_way(name):
+            needed = [slot for slot in empty if slot.booking]
+        return [Act("request", name, slot.name) for slot in needed]
 
     def _acknowledgement(self, acts: Sequence[Act], has_remark: bool) -> str:
         """For when the agents have nothing to add, which would read as not having listened."""

@@ -151,7 +151,7 @@ class Writer:
             reasons = {slot: value for slot, value in sought.items() if slot not in facts}
             form, thing = "offer" if reasons else "offer_plain", wording.describe(reasons)
             said.append(self.sentence(form, name=wording.spelt(key, name), thing=thing))
-        elif name and (key not in sought or not facts):
+        elif name:
             said.append(self.sentence("found", name=wording.spelt(key, name)))
         elif key in entity:
             subject = wording.spelt(key, entity[key])

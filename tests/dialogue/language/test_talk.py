@@ -2,9 +2,11 @@
 
 import pytest
 
+from dcda.dialogue.actions import DOMAIN_ACTIONS, SLOT_ACTIONS
 from dcda.dialogue.acts import Act
 from dcda.dialogue.corpus import load_dataset
 from dcda.dialogue.guarded import GuardedConversation
+from dcda.dialogue.language.lexicon import Lexicon
 from dcda.dialogue.language.talk import Talk
 from dcda.dialogue.language.writing import Writer
 from dcda.dialogue.policies import RulePolicy
@@ -19,12 +21,12 @@ DETAILS = "book people=2; book stay=3; book day=monday"
 def town():
     world = World(load_dataset(None).domains)
     pairs = [SharedPair(("hotel", s), ("restaurant", s), 1, True) for s in ("book day",)]
-    return world, link_domains(world, pairs), Writer(world.domains)
+    return world, link_domains(world, pairs), Writer(world.domains), Lexicon(world.domains)
 
 
 class User:
     def __init__(self, town, policy=None):
-        world, links, writer = town
+        world, links, writer, self.lexicon = town
         self.bookings = []
         self.conversation = GuardedConversation(
             world, links, policy or RulePolicy(world), FULL, self.reserve
@@ -221,3 +223,29 @@ def test_a_value_that_is_ruled_out_is_not_searched_for(user):
 
 def test_shorthand_is_written_out(user):
     assert "Your reference" in user.say("book 2 ppl 3 nites monday pls", f"book; {DETAILS}")
+
+
+def test_going_back_to_what_is_booked_does_not_book_it_again(user):
+    user.say(PLAIN, f"book; {DETAILS}")
+    assert "Shall I book" in user.say("make it 4 people", "book people=4")
+    assert "Shall I book" not in user.say("no, 2 people", "book people=2")
+    assert len(user.bookings) == 1
+
+
+def test_a_bare_value_answers_the_one_question_that_it_fits(town):
+    user = User(town)
+    user.say("a train", "inform", "train")
+    assert "didn't understand" in user.say("foxholm")
+    user.say("from wrenmouth", "departure=wrenmouth", "train")
+    user.say("ashbourne")
+    assert user.conversation.state["train"]["destination"] == "ashbourne cross"
+
+
+def test_what_is_known_is_not_asked_for_again(town):
+    def ask_everything(*seen):
+        actions = RulePolicy(town[0])(*seen) * 0
+        actions[:, len(DOMAIN_ACTIONS) + SLOT_ACTIONS.index("request") :: len(SLOT_ACTIONS)] = 1
+        return actions
+
+    reply = User(town, ask_everything).say("to foxholm", "destination=foxholm", "train")
+    assert "starting point" in reply and "destination" not in reply
