@@ -44,3 +44,56 @@ def page(browser):
     yield page
     page.close()
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def village():
+    """Four tiny domains, small enough to check a dialogue against by eye."""
+    from dcda.dialogue.domain import Domain, Slot
+    from dcda.dialogue.world import World
+
+    name, phone = Slot("name", searchable=True), Slot("phone", requestable=True)
+    area = Slot("area", "category", searchable=True, requestable=True)
+    day = Slot("book day", "category", booking=True, values=("monday", "friday"))
+    people = Slot("book people", "category", booking=True, values=("2", "4"))
+    inns = {
+        "name": ["anchor", "bell", "crown"],
+        "area": ["north", "north", "south"],
+        "stars": ["3", "4", "4"],
+        "phone": ["101", "102", "103"],
+    }
+    cafes = {
+        "name": ["dish", "egg", "fork"],
+        "area": ["south", "north", "west"],
+        "food": ["thai", "greek", "greek"],
+        "phone": ["201", "202", "203"],
+    }
+    ferries = {
+        "boat": ["early", "noon", "night"],
+        "leave at": ["07:00", "12:00", "23:39"],
+        "arrive by": ["07:44", "12:44", "01:07"],
+    }
+    cabs = {"phone": [str(300_000 + row) for row in range(997)]}
+    stars, food = (Slot(slot, "category", searchable=True) for slot in ("stars", "food"))
+    times = [
+        Slot(slot, kind, searchable=True, requestable=True)
+        for slot, kind in (("leave at", "earliest"), ("arrive by", "latest"))
+    ]
+    places = [
+        Slot(slot, searchable=True, required=True, values=("anchor", "bell", "dish", "egg"))
+        for slot in ("departure", "destination")
+    ]
+    return World(
+        [
+            Domain("inn", (name, area, stars, phone, day, people), inns, "name"),
+            Domain("cafe", (name, area, food, phone, day, people), cafes, "name"),
+            Domain("ferry", (Slot("boat", requestable=True), *times), ferries, "boat"),
+            Domain("cab", (*places, phone), cabs, dispatched=True),
+        ]
+    )
+
+
+@pytest.fixture(scope="session")
+def regional_layout():
+    """The path of the small terminal that the manual offers to copy."""
+    return Path(__file__).parents[1] / "configs" / "layouts" / "regional.yaml"

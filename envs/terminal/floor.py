@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from ...configs.errors import InputError
-from .layout import SERVICE_KINDS, Kind, Layout, name_key
+from .layout import SERVICE_KINDS, USUAL_SHARES, Kind, Layout, name_key
 
 UNLIMITED = -1
 PLACE = np.dtype(
@@ -104,6 +104,16 @@ class Floor:
     def _is_alone(self, service: int) -> bool:
         """A service in a pier whose gates are all closed may stay in the layout."""
         return self.area[service] not in self.area[self.kinds == Kind.GATE]
+
+    def assumed_shares(self) -> np.ndarray:
+        """Each service's own share, or its part of the usual one for its kind and area."""
+        shares = np.zeros(len(self.names))
+        for kind, (landside, airside) in USUAL_SHARES.items():
+            for n in np.flatnonzero(self.kinds == kind):
+                rivals = np.sum((self.kinds == kind) & (self.area == self.area[n]))
+                usual = landside if self.landside[n] else airside
+                shares[n] = self.layout.facilities[n].share or usual / rivals
+        return shares
 
     def kept_for(self, carrier: str, kind: Kind) -> list[int]:
         """A carrier's own open counters or gates, or else the common ones, or else any."""

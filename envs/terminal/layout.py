@@ -41,6 +41,15 @@ USUAL_MINUTES = {
     Kind.GATE: 0.1,
 }
 
+# The share of passengers assumed to use each kind of service, landside and airside, where there
+# are no counts.
+USUAL_SHARES = {
+    Kind.RESTAURANT: (0.05, 0.25),
+    Kind.SHOP: (0.05, 0.3),
+    Kind.TOILET: (0.15, 0.45),
+    Kind.FOUNTAIN: (0.03, 0.12),
+}
+
 KindName = Annotated[
     Literal[
         "restaurant", "shop", "toilet", "fountain", "checkpoint", "counter", "entrance", "gate"
@@ -79,6 +88,8 @@ class Facility(Junction):
     service_minutes: Annotated[float, Field(gt=0, le=600)] | None = None
     # The service time's standard deviation over its mean: 0 is constant, 1 is exponential.
     variation: float = Field(default=0.5, ge=0, le=3)
+    # For a service without counts: the share of the passengers on its side who use it.
+    share: Annotated[float, Field(gt=0, lt=1)] | None = None
     # The carriers that a counter or a gate is kept for. Without any, it is for common use.
     carriers: tuple[Name, ...] = ()
 
@@ -95,9 +106,11 @@ class Facility(Junction):
         return self.servers != 0
 
     @model_validator(mode="after")
-    def _check_carriers(self) -> Self:
+    def _check_kind(self) -> Self:
         if self.carriers and self.code not in (Kind.COUNTER, Kind.GATE):
             raise ValueError(f"{self.name!r}: only counters and gates can be kept for carriers")
+        if self.share and self.code >= SERVICE_KINDS:
+            raise ValueError(f"{self.name!r}: only services have a share")
         return self
 
 

@@ -63,7 +63,7 @@ def forecast(model: Model, floor: Floor, schedule: Schedule, seed: int, repeats:
             f"{len(traffic.days):,} days at {len(floor.names):,} facilities are more than the "
             f"limit of {MAX_FACILITY_DAYS:,} facility-days in one prediction; take fewer days"
         )
-    runs = replays(model.agents.moved_to(floor.names, floor.kinds), traffic, seed, repeats)
+    runs = replays(model.agents.moved_to(floor), traffic, seed, repeats)
     first, sums, passengers, missed = None, 0, 0, 0
     for trajectories in runs:
         first = first or trajectories

@@ -95,6 +95,14 @@ def layout_text(layout: Layout) -> str:
     return "\n".join(lines) + "\n"
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes a name such as 1e3, which PyYAML takes for text and the reader for a number."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        is_odd = tag.endswith(":str") and not value[:1].isalpha()
+        return super().represent_scalar(tag, value, "'" if is_odd else style)
+
+
 def _inline(value: object) -> str:
     style = {"default_flow_style": True, "sort_keys": False, "allow_unicode": True}
-    return yaml.safe_dump(value, width=10**6, **style).strip()
+    return yaml.dump(value, Dumper=_Dumper, width=10**6, **style).strip()

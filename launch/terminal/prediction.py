@@ -107,7 +107,7 @@ def _refuse_overwriting(folder: Path, inputs: Sequence[Path]) -> None:
 def _note_novelties(model: Model, names: Sequence[str], carriers: np.ndarray) -> None:
     known = {name_key(name) for name in model.floor.names}
     if new := [name for name in names if name_key(name) not in known]:
-        say(f"New facilities draw an average share for their kind: {_some(new)}")
+        say(f"New facilities draw their `share`, or else an average one: {_some(new)}")
     trained = model.agents.cohorts.carriers
     if model.agents.method != "shared" and (new := np.setdiff1d(carriers, trained).tolist()):
         say(f"New carriers' passengers behave as others do at that hour: {_some(new)}")

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...dialogue.kernel import kernel
 from ...envs.terminal.cells import DAY_SECONDS
-from ...envs.terminal.floor import COUNTERS
-from ...envs.terminal.layout import Kind, name_key
+from ...envs.terminal.floor import COUNTERS, Floor
+from ...envs.terminal.layout import SERVICE_KINDS, Kind, name_key
 from ...envs.terminal.traffic import Traffic
 from ..task import Snapshot
 
@@ -17,7 +17,7 @@ CHECK_IN, WAIT_AT_GATE = -2, -1
 # The scale of tastes. Where agents try every choice in each round, a learning rate of more than
 # twice this makes the crowd swing from one facility to another.
 TASTE = 0.05
-_NEW = -3
+_NEW = -1
 _LEARNT = ("values", "completions")
 
 
@@ -115,53 +115,58 @@ class Agents:
         values, completions = np.zeros_like(self.values), np.zeros_like(self.completions)
         return replace(self, values=values, completions=completions)
 
-    def moved_to(self, facilities: list[str], kinds: np.ndarray) -> Self:
+    def moved_to(self, floor: Floor) -> Self:
         """The same agents on a changed floor.
 
-        Each values a new facility as another agent does a known one of that kind, so that it
-        draws an average share.
+        A new facility draws the share that the layout gives it. Without one, each agent values it
+        as some other agent does a known one of its kind and side, so it draws an average share.
         """
         known = {name_key(name): index for index, name in enumerate(self.facilities)}
-        columns = np.array(
-            [*(known.get(name_key(name), _NEW) for name in facilities), CHECK_IN, WAIT_AT_GATE]
-        )
-        is_new = columns == _NEW
+        old = np.array([known.get(name_key(name), _NEW) for name in floor.names])
+        columns = [*np.where(old == _NEW, 0, old), CHECK_IN, WAIT_AT_GATE]
         taste, values = self.taste.take(columns, axis=-1), self.values.take(columns, axis=-1)
         rng = np.random.default_rng(0)
-        for index in np.flatnonzero(is_new):
-            peers = columns[:-2][(kinds == kinds[index]) & ~is_new[:-2]]
-            others = rng.permutation(len(taste))
-            if len(peers):
-                models = rng.choice(peers, len(taste))
+        assumed = _assumed_appeal(floor)
+        for index in np.flatnonzero(old == _NEW):
+            is_alike = (floor.kinds == floor.kinds[index]) & (
+                floor.landside == floor.landside[index]
+            )
+            peers = old[is_alike & (old != _NEW)]
+            if len(peers) and not floor.layout.facilities[index].share:
+                others, models = rng.permutation(len(taste)), rng.choice(peers, len(taste))
                 taste[:, index] = self.taste[others, models]
                 values[:, :, index] = self.values[others, :, models]
             else:
-                kind = kinds[index : index + 1]
-                taste[:, index] = draw_taste(kind, kind <= Kind.CHECKPOINT, len(taste), rng)[:, 0]
+                taste[:, index] = TASTE * (assumed[index] + rng.gumbel(size=len(taste)))
                 values[:, :, index] = 0
-        return replace(self, facilities=tuple(facilities), taste=taste, values=values)
-
-
-def chosen_facilities(traffic: Traffic, is_counted: np.ndarray) -> np.ndarray:
-    """Services, checkpoints, and the counters of carriers that have counts at any of theirs.
-
-    Without counts to say otherwise, passengers join the quickest of their counters.
-    """
-    is_chosen = traffic.floor.kinds <= Kind.CHECKPOINT
-    for first, end in traffic.routes.starts[:, COUNTERS : COUNTERS + 2]:
-        counters = traffic.routes.members[first:end]
-        is_chosen[counters] |= is_counted[counters].any()
-    return is_chosen
+        return replace(self, facilities=tuple(floor.names), taste=taste, values=values)
 
 
 def draw_taste(
-    kinds: np.ndarray, is_chosen: np.ndarray, agents: int, rng: np.random.Generator
+    traffic: Traffic, is_counted: np.ndarray, agents: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Gumbel draws, shifted so that a kind of service appeals alike however many there are."""
+    """Gumbel draws, so that a facility is the favourite in proportion to exp(appeal)."""
+    kinds = traffic.floor.kinds
+    # Agents choose among a carrier's counters if any is counted. Otherwise they join the quickest.
+    is_learnt = is_counted & (kinds < SERVICE_KINDS)
+    for first, end in traffic.routes.starts[:, COUNTERS : COUNTERS + 2]:
+        counters = traffic.routes.members[first:end]
+        is_learnt[counters] |= is_counted[counters].any()
+    appeal = np.where(is_learnt, _even_appeal(kinds), _assumed_appeal(traffic.floor))
     taste = rng.gumbel(size=(agents, len(kinds) + 2))
+    taste[:, :CHECK_IN] += appeal
     taste[:, CHECK_IN:] = 0
-    for kind in np.unique(kinds):
-        members = np.flatnonzero(kinds == kind)
-        taste[:, members] -= np.log(len(members))
-    taste[:, np.flatnonzero(~is_chosen)] = -np.inf
     return (TASTE * taste).astype(np.float32)
+
+
+def _even_appeal(kinds: np.ndarray) -> np.ndarray:
+    """A kind appeals alike however many facilities it has."""
+    return -np.log(np.bincount(kinds)[kinds])
+
+
+def _assumed_appeal(floor: Floor) -> np.ndarray:
+    """A service's taste is then above zero, the worth of going on, for its assumed share."""
+    appeal = np.where(floor.kinds == Kind.CHECKPOINT, _even_appeal(floor.kinds), -np.inf)
+    services = floor.kinds < SERVICE_KINDS
+    appeal[services] = np.log(-np.log1p(-floor.assumed_shares()[services]))
+    return appeal

@@ -14,7 +14,7 @@ from ...envs.terminal.simulation import MISSED, STATES, Trajectories, simulate
 from ...envs.terminal.traffic import Traffic
 from ..task import Snapshot
 from . import flat, maxq
-from .agents import Agents, Cohorts, chosen_facilities, deal_agents, draw_taste
+from .agents import Agents, Cohorts, deal_agents, draw_taste
 from .choices import discounted_next, no_targets, nudge
 
 # `shared` is MAXQ with one table for all passengers.
@@ -36,8 +36,7 @@ def new_agents(
     method: Method, traffic: Traffic, counts: Counts, learning: Learning, rng: np.random.Generator
 ) -> Agents:
     cohorts = _cohorts(method, traffic, learning)
-    is_chosen = chosen_facilities(traffic, counts.is_counted)
-    taste = draw_taste(traffic.floor.kinds, is_chosen, int(cohorts.sizes.sum()), rng)
+    taste = draw_taste(traffic, counts.is_counted, int(cohorts.sizes.sum()), rng)
     return _blank(method, traffic.floor.names, cohorts, taste)
 
 

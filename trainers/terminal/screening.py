@@ -7,7 +7,7 @@ import numpy as np
 
 from ...envs.terminal.counts import Counts
 from ...envs.terminal.floor import CHECKPOINTS, COUNTERS, ENTRANCES, Floor, Routes
-from ...envs.terminal.layout import Facility, Kind
+from ...envs.terminal.layout import SERVICE_KINDS, Facility, Kind
 from ...envs.terminal.schedule import Schedule
 from ...envs.terminal.traffic import assign_gates, assign_routes
 
@@ -57,7 +57,26 @@ def _flow(floor: Floor, routes: Routes, taken: np.ndarray, counts: Counts, group
             for before, after in pairwise(passed):
                 lag[route] += routes.places["seconds"][before].mean()
                 lag[route] += routes.walk_seconds[np.ix_(before, after)].mean()
-    return Flow(_STEPS[group], np.nansum(served, axis=2), coverage, exposure[taken], lag[taken])
+    people, exposure, lag = np.nansum(served, axis=2), exposure[taken], lag[taken]
+    if group != ENTRANCES and people.any() and exposure.any():
+        lag += _lingering_seconds(floor, counts, people.sum() / coverage.sum() / exposure.mean())
+    return Flow(_STEPS[group], people, coverage, exposure, lag)
+
+
+def _lingering_seconds(floor: Floor, counts: Counts, people_an_hour: float) -> float:
+    """The mean time at landside services, which would otherwise pass for showing up later."""
+    shares, walk, seconds = floor.assumed_shares(), floor.walk_seconds, 0.0
+    doors, lanes = (floor.layout.open_of(kind) for kind in (Kind.ENTRANCE, Kind.CHECKPOINT))
+    is_counted = counts.is_counted
+    for n in np.flatnonzero(floor.landside & (floor.kinds < SERVICE_KINDS)):
+        if (facility := floor.layout.facilities[n]).is_open:
+            if is_counted[n]:
+                shares[n] = min(1, np.nanmean(_served(floor, counts, n)) / people_an_hour)
+            detour = (
+                walk[doors, n].mean() + walk[n, lanes].mean() - walk[np.ix_(doors, lanes)].mean()
+            )
+            seconds += shares[n] * (60 * facility.minutes + detour)
+    return seconds
 
 
 def entrance_use(floor: Floor, counts: Counts) -> dict[str, float]:
