@@ -68,6 +68,8 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         hints = inspect.get_annotations(cls)
+        if hidden := [name for name in hints if hasattr(np.record, name)]:
+            raise TypeError(f"with the JIT off, NumPy's own attributes would hide {hidden}")
         formats = [_layout(hint) for hint in hints.values()]
         # Aligned by hand: NumPy forgets the alignment of a nested `np.record`.
         *offsets, size = accumulate((-(-field.itemsize // 8) * 8 for field in formats), initial=0)

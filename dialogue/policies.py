@@ -87,9 +87,13 @@ class RandomPolicy:
 
 
 class RulePolicy:
-    """Asks for what it must know, offers an entity, answers what was asked and books on request."""
+    """Asks for what it must know, offers an entity, answers what was asked and books on request.
 
-    def __init__(self, world: World, slots: int | None = None) -> None:
+    If it is `wary`, it has every value confirmed before it refuses or books.
+    """
+
+    def __init__(self, world: World, slots: int | None = None, wary: bool = False) -> None:
+        self._wary = wary
         self._slots = slots or world.most_slots
         bits = 1 << np.arange(self._slots)
         schemas = world.schemas
@@ -117,14 +121,15 @@ class RulePolicy:
         # A question that was brushed aside is put again in company.
         ignored = (self._required[domains] & request & slot["questioned"]).any(axis=1)
         request |= self._searchable[domains] & ~slot["owed"] & ignored[:, None]
+        doubts = ~state["all confirmed"] & self._wary
         slot["owed"] = slot["owed"] & ready[:, None]
 
         whole = {
             "recommend": ready & begun & ~state["entity named"],
-            "nooffer": state["no match"],
-            "book": ready & state["wants booking"] & ~state["booked"] & ~state["refused"],
+            "nooffer": state["no match"] & ~doubts,
+            "book": ready & ~doubts & state["wants booking"] & ~state["booked"] & ~state["refused"],
             "reqmore": np.zeros(count, bool),
-            "confirm": np.zeros(count, bool),
+            "confirm": doubts,
         }
         each = {"request": request, "inform": slot["owed"]}
         actions = np.hstack(

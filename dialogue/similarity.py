@@ -16,9 +16,10 @@ class SharingSettings(Settings):
     epochs: int = Field(default=1000, ge=1, le=100_000)
     regularisation: float = Field(default=0.01, ge=0, le=10)
     prior_dialogues: float = Field(default=2, ge=0)
-    threshold: float = Field(default=0.8, gt=0, le=1)
+    fewest_dialogues: int = Field(default=10, ge=1)
+    threshold: float = Field(default=0.5, gt=0, le=1)
     required_threshold: float = Field(default=0.33, gt=0, le=1)
-    entry_use: float = Field(default=0.5, ge=0, le=1)
+    entry_use: float = Field(default=0.35, ge=0, le=1)
 
 
 class Similarity:
@@ -47,9 +48,8 @@ class Similarity:
         """The pairs that share, by `scores` such as the embeddings' dot products."""
         settings = self._settings
         lower = min(settings.threshold, settings.required_threshold)
-        shares = (scores >= np.where(self._required, lower, settings.threshold)) & (
-            self.weighed > 0
-        )
+        shares = scores >= np.where(self._required, lower, settings.threshold)
+        shares &= self.evidence >= settings.fewest_dialogues
         return [
             SharedPair(
                 self.nodes[source],

@@ -10,7 +10,7 @@ from ..dialogue.kernel import Record, kernel
 from .chance import Chance, below
 
 # Each item stands at most once, and a turn concerns few domains.
-_DEPTH = 4 * MAX_SLOTS
+_MOST_ITEMS = 4 * MAX_SLOTS
 
 
 class Item(Record):
@@ -22,34 +22,34 @@ class Item(Record):
 
 
 class Agenda(Record):
-    size: int
-    items: Annotated[np.ndarray, Item, _DEPTH]
+    depth: int
+    items: Annotated[np.ndarray, Item, _MOST_ITEMS]
 
 
 @kernel
 def remove(agenda: Agenda, intent: int, wish: int, slot: int) -> None:
     kept = 0
-    for index in range(agenda.size):
+    for index in range(agenda.depth):
         item = agenda.items[index]
         if item.intent != intent or item.wish != wish or item.slot != slot:
             agenda.items[kept] = item
             kept += 1
-    agenda.size = kept
+    agenda.depth = kept
 
 
 @kernel
 def push(agenda: Agenda, intent: int, wish: int, slot: int) -> None:
     remove(agenda, intent, wish, slot)
-    if agenda.size < _DEPTH:
-        item = agenda.items[agenda.size]
+    if agenda.depth < _MOST_ITEMS:
+        item = agenda.items[agenda.depth]
         item.intent, item.wish, item.slot = intent, wish, slot
-        agenda.size += 1
+        agenda.depth += 1
 
 
 @kernel
 def shuffle_top(agenda: Agenda, count: int, chance: Chance) -> None:
-    bottom = max(0, agenda.size - count)
-    for index in range(bottom + 1, agenda.size):
+    bottom = max(0, agenda.depth - count)
+    for index in range(bottom + 1, agenda.depth):
         one, other = agenda.items[index], agenda.items[bottom + below(chance, index - bottom + 1)]
         one.intent, other.intent = other.intent, one.intent
         one.wish, other.wish = other.wish, one.wish

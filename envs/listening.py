@@ -31,7 +31,7 @@ def _reply_with(schema: Schema, goal: CodedGoal, user: User, index: int, slot: i
         intent, slot = NOBOOK, NO_SLOT
     agenda = user.agenda
     is_queued = False
-    for place in range(max(0, agenda.size - user.replies), agenda.size):
+    for place in range(max(0, agenda.depth - user.replies), agenda.depth):
         item = agenda.items[place]
         is_queued |= item.intent == intent and item.wish == index and item.slot == slot
     push(agenda, intent, index, slot)
@@ -105,15 +105,14 @@ def _answer_questions(
     questions &= ~goal.wishes[index].requests
     if questions & schema.searchable == progress.held_back and progress.open_requests:
         questions &= ~progress.held_back
-    has_real_answer = False
     for slot in range(schema.slots):
         if has(questions, slot) and happens(user.chance, IGNORES_QUESTION):
             questions &= ~(1 << slot)
-        has_real_answer |= has(questions, slot) and wanted(goal, user, index, slot) != NONE
+    has_news = questions & (progress.unsaid | progress.held_back) != 0
     for slot in range(schema.slots):
         if has(questions, slot):
             is_real = wanted(goal, user, index, slot) != NONE
-            if is_real or not (has_real_answer and user.sparing):
+            if is_real or not (has_news and user.sparing) or has(progress.unsaid, slot):
                 _reply_with(schema, goal, user, index, slot)
 
 

@@ -76,7 +76,7 @@ def _raise_topic(schemas: np.ndarray, goal: CodedGoal, user: User, is_speaking: 
                 return
             _open_domain(schema, goal, user, index)
             requests &= ~progress.deferred
-        if user.agenda.size:
+        if user.agenda.depth:
             return
         if progress.unsaid & schema.searchable:
             push_all(user.agenda, INFORM, index, progress.unsaid & schema.searchable, user.chance)
@@ -88,7 +88,7 @@ def _raise_topic(schemas: np.ndarray, goal: CodedGoal, user: User, is_speaking: 
             push(user.agenda, REQUEST, index, schema.entity_slot)
         # Nobody moves on without knowing what was found.
         in_doubt = needs_name(schema, progress) or progress.may_change_entity
-        if user.agenda.size or (is_speaking and (in_doubt or progress.first_choices != 0)):
+        if user.agenda.depth or (is_speaking and (in_doubt or progress.first_choices != 0)):
             return
     for index in range(goal.start, 0 if is_speaking else goal.count):
         progress = user.progress[index]
@@ -119,8 +119,8 @@ def _wording(schemas: np.ndarray, goal: CodedGoal, user: User, index: int, slot:
 
 @kernel
 def _say_top(schemas: np.ndarray, goal: CodedGoal, user: User, said: Utterance) -> None:
-    user.agenda.size -= 1
-    item = user.agenda.items[user.agenda.size]
+    user.agenda.depth -= 1
+    item = user.agenda.items[user.agenda.depth]
     progress, domain = user.progress[item.wish], goal.wishes[item.wish].domain
     schema, bit, value = schemas[domain], 1 << max(item.slot, 0), NONE
     if item.intent == INFORM and item.slot >= 0:
@@ -148,19 +148,19 @@ def speak(schemas: np.ndarray, goal: CodedGoal, user: User, most: int, said: Utt
     count = 1 + below(user.chance, most)
     if user.replies:
         count = user.replies if user.terse else max(count, user.replies)
-    elif user.agenda.size == 0:
+    elif user.agenda.depth == 0:
         _raise_topic(schemas, goal, user, False)
-        if user.agenda.size and user.thorough:
-            top = user.agenda.items[user.agenda.size - 1]
+        if user.agenda.depth and user.thorough:
+            top = user.agenda.items[user.agenda.depth - 1]
             if user.progress[top.wish].said_before or top.intent == REQUEST:
-                count = max(count, user.agenda.size)
-    if user.hung_up or user.agenda.size == 0:
+                count = max(count, user.agenda.depth)
+    if user.hung_up or user.agenda.depth == 0:
         say(said, BYE, NO_DOMAIN, NO_SLOT, NONE)
         return
     for _ in range(min(count, most)):
-        if user.agenda.size == 0 and user.eager:
+        if user.agenda.depth == 0 and user.eager:
             _raise_topic(schemas, goal, user, True)
-        if user.agenda.size:
+        if user.agenda.depth:
             _say_top(schemas, goal, user, said)
     if user.agrees_in >= 0 and said.count < most:
         say(said, AFFIRM, goal.wishes[user.agrees_in].domain, NO_SLOT, NONE)

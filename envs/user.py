@@ -17,7 +17,7 @@ from .goals import MAX_WISHES, CodedGoal, Wish
 EAGER = 0.3  # goes on to the next topic without waiting for a reply
 TERSE = 0.5  # says nothing beyond the answers, when asked something
 THOROUGH = 0.6  # says all requests, or all booking details, at once if there is room
-SPARING = 0.5  # leaves "dontcare" out, when it has a real answer to give
+SPARING = 0.5  # leaves "dontcare" out, when it has something new to say
 OPENS_WITHOUT_SLOT = 0.3
 ASKS_EARLY = 0.15  # before the last constraint, so that the answer may go stale
 # Leaves a required slot out, presses on with its requests, and brushes a lone question aside.
@@ -80,7 +80,7 @@ def start_user(schemas: np.ndarray, goal: CodedGoal, user: User) -> None:
     user.terse = happens(user.chance, TERSE)
     user.thorough = happens(user.chance, THOROUGH)
     user.sparing = happens(user.chance, SPARING)
-    user.replies = user.objections = user.agenda.size = 0
+    user.replies = user.objections = user.agenda.depth = 0
     user.agrees_in, user.hung_up = -1, False
     for index in range(goal.count):
         wish, progress = goal.wishes[index], user.progress[index]

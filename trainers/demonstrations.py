@@ -101,9 +101,11 @@ def from_policy(scenario: Scenario, policy: Policy, seed: int) -> Demonstrations
 
 def for_scenario(corpus: Demonstrations, scenario: Scenario, seed: int) -> Demonstrations:
     """In the layout of the scenario's environment, with the rule policy's where `corpus` lacks."""
-    if scenario.domain and len(corpus.domains):
+    # Nobody in a written corpus has a value confirmed, which is what noise calls for.
+    is_noisy = scenario.user.noise > 0
+    if scenario.domain and len(corpus.domains) and not is_noisy:
         return corpus
-    rules = from_policy(scenario, RulePolicy(scenario.world, scenario.slots), seed)
+    rules = from_policy(scenario, RulePolicy(scenario.world, scenario.slots, is_noisy), seed)
     if scenario.domain:
         return rules
     count = len(scenario.world.domains)

@@ -17,6 +17,7 @@ from ...trainers.demonstrations import from_corpus
 from ...trainers.plan import WORKER_MODULE, AgentPlan
 from ...trainers.transfer import Donors
 from ..job import Location, reopen
+from ..report.slots import load_tsne_meanwhile
 from ..run import Run
 from .assembly import read_arena, store_agent, write_index
 from .scoring import print_table, score_run
@@ -60,6 +61,7 @@ def _train(
     )
     inputs = domain_to_json(domain) + f"{settings} {list(donors.agents)} {transfer}".encode()
     fingerprint = hashlib.sha256(inputs).hexdigest()
+    load_tsne_meanwhile()
     agent = run.train("added", [plan.task(domain.name)], fingerprint=fingerprint)[domain.name]
     store_agent(run, domain, agent)
     write_index(run, Index(list(after.world.domain_numbers), before.pairs))

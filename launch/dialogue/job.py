@@ -13,6 +13,7 @@ from ...trainers.demonstrations import Demonstrations, from_corpus
 from ...trainers.embeddings import learn_embeddings
 from ...trainers.plan import WORKER_MODULE, AgentPlan
 from ..job import Job
+from ..report.slots import load_tsne_meanwhile
 from ..run import Run
 from .assembly import assemble
 from .scoring import score_run
@@ -58,7 +59,7 @@ def agent_plans(groundwork: Groundwork, settings: DialogueSettings) -> dict[str,
 
 
 def central_plan(groundwork: Groundwork, settings: DialogueSettings) -> AgentPlan:
-    """One wider agent for all domains, with as many turns and updates as the others together."""
+    """One agent for all domains, with as many turns and updates as the others together."""
     count, ppo = len(groundwork.arena.world.domains), settings.ppo
     factor = settings.central.width_factor
     scaled = {
@@ -93,6 +94,7 @@ def _execute(run: Run, settings: DialogueSettings, dataset: Dataset) -> None:
             labels = [" ".join(node) for node in groundwork.similarity.nodes]
             run.board().embeddings("slots", groundwork.embeddings, labels)
     tasks = [plan.task(name) for name, plan in agent_plans(groundwork, settings).items()]
+    load_tsne_meanwhile()
     agents = run.train("agents", tasks)
     central = None
     if settings.central.enabled:

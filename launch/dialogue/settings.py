@@ -19,7 +19,7 @@ MAX_SEED = 2**32 - 1
 
 class CentralSettings(Settings):
     enabled: bool = False
-    width_factor: int = Field(default=2, ge=1, le=16)
+    width_factor: int = Field(default=1, ge=1, le=16)
 
 
 class EvaluationSettings(Settings):

@@ -27,12 +27,14 @@ sharing:
   regularisation: 0.01
   # Counted as disagreeing in every pair, so that two dialogues out of two prove nothing.
   prior_dialogues: 2
+  # A pair that fewer dialogues set never shares.
+  fewest_dialogues: 10
   # Two slots share when their embeddings' dot product reaches this.
-  threshold: 0.8
+  threshold: 0.5
   # The same for a slot that the user must fill anyway, where a wrong guess costs no turn.
   required_threshold: 0.33
   # A value is proposed on entering a domain only if this share of users want its slot.
-  entry_use: 0.5
+  entry_use: 0.35
 
 imitation:
   # 0 starts PPO from random weights.
@@ -71,7 +73,7 @@ ppo:
 central:
   enabled: false
   # Its hidden layers are this many times as wide as a domain agent's.
-  width_factor: 2
+  width_factor: 1
 
 evaluation:
   dialogues: 2000
