@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from dcda.configs.loading import load_settings
+from dcda.configs.tensors import decode, encode
+from dcda.dialogue.corpus import load_dataset
+from dcda.dialogue.policies import logits, section
+from dcda.launch.cluster import Cluster
+from dcda.launch.dialogue.job import agent_plans, central_plan, prepare
+from dcda.launch.dialogue.settings import DialogueSettings
+from dcda.trainers.network import ActSet, Network
+from dcda.trainers.task import Snapshot
+from dcda.trainers.transfer import Donors
+
+
+@pytest.fixture(scope="module")
+def plans(shared_data):
+    changes = ["ppo.iterations=20", "ppo.validation_dialogues=500"]
+    settings = load_settings(DialogueSettings, "dialogue", "default", changes)
+    groundwork = prepare(load_dataset(shared_data / "multiwoz"), settings)
+    plans = agent_plans(groundwork, settings) | {"central": central_plan(groundwork, settings)}
+    # RLlib would otherwise start a Ray of its own, with Ray's defaults.
+    cluster, threads = Cluster(), torch.get_num_threads()
+    cluster.require([plans["hotel"].task("hotel")])
+    torch.set_num_threads(1)
+    yield plans
+    torch.set_num_threads(threads)
+    cluster.close()
+
+
+@pytest.fixture(scope="module")
+def updates(plans):
+    return list(plans["restaurant"](None))
+
+
+def with_ppo(plan, **changes):
+    return replace(plan, ppo=plan.ppo.model_copy(update=changes))
+
+
+def test_ppo_does_the_work_that_imitation_leaves(updates):
+    curve = updates[-1].result.facts["curve"]
+    assert curve[0][1] < 0.8
+    assert curve[-1][1] > 0.97
+
+
+def test_the_best_checkpoint_is_the_one_kept(updates):
+    best = max((u for u in updates if u.checkpoint), key=lambda update: update.scalars["return"])
+    kept = section(updates[-1].result.tensors, "best")
+    np.testing.assert_equal(kept, section(best.checkpoint.tensors, "policy"))
+
+
+def test_a_stored_checkpoint_leads_to_the_same_weights(plans, updates):
+    middle = updates[10].checkpoint
+    *resumed, last = plans["restaurant"](Snapshot(*decode(encode(middle.tensors, middle.facts))))
+    assert [update.step for update in resumed] == list(range(11, 20))
+    np.testing.assert_equal(last.checkpoint.tensors, updates[-1].checkpoint.tensors)
+    assert last.result.facts == updates[-1].result.facts
+
+
+def test_another_seed_gives_other_weights(plans, updates):
+    first = next(replace(plans["restaurant"], seed=1)(None)).checkpoint
+    assert not np.allclose(
+        first.tensors["policy/0.bias"], updates[0].checkpoint.tensors["policy/0.bias"]
+    )
+
+
+def test_a_trained_agent_gives_another_domain_a_head_start(plans, updates):
+    donors = Donors({"restaurant": section(updates[-1].result.tensors, "best")})
+    plan = with_ppo(plans["attraction"], iterations=0)
+    from_nothing = replace(plan, imitation=plan.imitation.model_copy(update={"updates": 0}))
+    (taught,), (untaught,) = replace(plan, start=donors)(None), from_nothing(None)
+    assert taught.scalars["success"] > 0.85
+    assert taught.scalars["return"] > untaught.scalars["return"] + 10
+
+
+def test_the_central_agent_learns_too(plans):
+    *_, last = with_ppo(plans["central"], iterations=10)(None)
+    first, final = last.result.facts["curve"]
+    assert final[2] > first[2] + 5
+
+
+def test_the_deployed_network_computes_what_the_trained_one_does():
+    network, features = Network([9, 7, 5, 3]), torch.rand(4, 9)
+    expected = network(features).detach().numpy()
+    np.testing.assert_allclose(logits(network.weights(), features.numpy()), expected, atol=1e-6)
+
+
+def test_a_set_of_acts_is_a_product_of_bernoullis():
+    torch.manual_seed(0)
+    ours, other = ActSet(torch.randn(5, 8)), ActSet(torch.randn(5, 8))
+    theirs, their_other = (torch.distributions.Bernoulli(logits=d.logits) for d in (ours, other))
+    acts = ours.sample().float()
+    torch.testing.assert_close(ours.logp(acts), theirs.log_prob(acts).sum(-1))
+    torch.testing.assert_close(ours.entropy(), theirs.entropy().sum(-1))
+    divergence = torch.distributions.kl_divergence(theirs, their_other).sum(-1)
+    torch.testing.assert_close(ours.kl(other), divergence)
