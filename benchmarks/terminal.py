@@ -7,7 +7,7 @@ python benchmarks/terminal.py airport FOLDER_WITH_FIT_AND_CHECK_FILES
 import argparse
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import simpy
+from simpy.events import ProcessGenerator
 
 from dcda.envs.terminal.counts import read_counts
 from dcda.envs.terminal.generated import GeneratedTerminal
@@ -58,7 +59,7 @@ def simpy_model(layout: Layout, trajectories: Trajectories) -> Callable[[], floa
         env, waits = simpy.Environment(), []
         queues = [simpy.Resource(env, facility.servers) for facility in layout.facilities]
 
-        def passenger(plan: list[tuple[int, float, float]], departs: float) -> Iterator[Any]:
+        def passenger(plan: list[tuple[int, float, float]], departs: float) -> ProcessGenerator:
             for place, walk, stay in plan:
                 kind, mean = places[place]
                 yield env.timeout(walk)
@@ -74,7 +75,7 @@ def simpy_model(layout: Layout, trajectories: Trajectories) -> Callable[[], floa
                 if kind == Kind.GATE:
                     yield env.timeout(max(0, departs - env.now))
 
-        def door() -> Iterator[Any]:
+        def door() -> ProcessGenerator:
             for enters, plan, departs in zip(times, plans, departures, strict=True):
                 yield env.timeout(max(0, enters - env.now))
                 env.process(passenger(plan, departs))

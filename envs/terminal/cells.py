@@ -9,6 +9,7 @@ import numpy as np
 from dateutil import parser
 
 from ...dialogue.tables import Table
+from .layout import name_key
 
 DateOrder = Literal["day-first", "month-first"] | None
 
@@ -17,7 +18,9 @@ EPOCH = date(1970, 1, 1)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _YEARS = range(1971, 2200)
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\N{EN DASH}", "\N{EM DASH}"}
-_FLAGS = dict.fromkeys(("1", "true", "t", "yes", "y", "x", "cancelled", "canceled"), True)
+_FLAGS: dict[str, bool] = dict.fromkeys(
+    ("1", "true", "t", "yes", "y", "x", "cancelled", "canceled"), True
+)
 _FLAGS |= dict.fromkeys(("0", "false", "f", "no", "n"), False)
 
 _CLOCK = r"(\d{1,2})(?:[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?)?\s*(?:h|([ap])\.?\s?m?\.?)?"
@@ -46,7 +49,9 @@ def has_clock(cell: str) -> bool:
 
 def _tidy(cell: str) -> str:
     # A leading apostrophe is how a spreadsheet is told to keep text.
-    return " ".join(cell.casefold().split()).removeprefix("'")
+    text = name_key(cell).removeprefix("'")
+    is_scientific = re.fullmatch(r"\d(\.\d+)?e[+-]\d\d", text)
+    return np.format_float_positional(float(text), trim="-") if is_scientific else text
 
 
 def _read(table: Table, column: str, read: Callable[[str], float]) -> np.ndarray:
@@ -116,6 +121,9 @@ def read_times(table: Table, column: str) -> np.ndarray:
     cells = table.columns[column]
     if all(re.fullmatch(r"[01]?\d|2[0-4]", cell) for cell in cells):
         raise table.error(0, column, f"{cells[0]!r} could be hours or minutes; write it as 05:30")
+    if any(re.fullmatch(r"[1-9]\d?\.\d\d", cell) for cell in set(cells)):
+        # Beside 17.30, 0.30 is half past midnight and not a fraction of a day.
+        return _read(table, column, lambda text: _time(re.sub(r"^0\.(\d\d)$", r"0:\1", text)))
     return _read(table, column, _time)
 
 

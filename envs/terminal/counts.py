@@ -10,11 +10,10 @@ from ...configs.errors import InputError
 from ...dialogue.tables import Table, read_table
 from . import cells
 from .cells import DateOrder
-from .layout import MAX_FACILITIES, Kind, Layout, name_key, unknown
+from .layout import MAX_FACILITIES, MAX_NAME_CHARACTERS, Kind, Layout, name_key, plain_name, unknown
 
 MAX_COUNT = 1_000_000
 MAX_CELLS = 50_000_000
-MAX_NAME_CHARACTERS = 200
 
 _PLACES = ("facility", "checkpoint")
 _COLUMNS = {
@@ -56,7 +55,7 @@ class Counts:
 
     @property
     def is_counted(self) -> np.ndarray:
-        return ~np.isnan(self.values).all(axis=(0, 1))
+        return np.count_nonzero(~np.isnan(self.values), axis=(0, 1)) > 0
 
     def usual(self, days: np.ndarray) -> np.ndarray:
         """For each of `days`, the mean count of its weekday and hour, or failing that its hour."""
@@ -109,7 +108,7 @@ def _facilities(
     keys = {}
     for name in dict.fromkeys(written):
         key = keys[name] = name_key(name)
-        if not 0 < len(name) <= MAX_NAME_CHARACTERS:
+        if not 0 < len(key) <= MAX_NAME_CHARACTERS:
             cause = f"a facility needs a name of 1 to {MAX_NAME_CHARACTERS} characters"
         elif layout and key not in spelling:
             cause = unknown("facility", name, layout.names)
@@ -118,7 +117,7 @@ def _facilities(
         elif len(spelling) >= MAX_FACILITIES - 3 and key not in spelling:
             cause = f"more than the limit of {MAX_FACILITIES - 3:,} facilities"
         else:
-            spelling.setdefault(key, " ".join(name.split()))
+            spelling.setdefault(key, plain_name(name))
             continue
         raise table.error(written.index(name), column, cause)
     index = {key: number for number, key in enumerate(sorted(set(keys.values())))}

@@ -1,6 +1,7 @@
 """A terminal as a planner describes it: facilities, junctions and the walkways between them."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 from enum import IntEnum
 from itertools import pairwise
@@ -14,6 +15,7 @@ MAX_FACILITIES = 2_000
 MAX_JUNCTIONS = 5_000
 MAX_WALKWAYS = 50_000
 MAX_SERVERS = 100_000
+MAX_NAME_CHARACTERS = 200
 
 
 class Kind(IntEnum):
@@ -56,13 +58,17 @@ KindName = Annotated[
     ],
     BeforeValidator(lambda kind: kind.strip().lower() if isinstance(kind, str) else kind),
 ]
-Name = Annotated[str, Field(min_length=1, max_length=200)]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARACTERS)]
 Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
+
+
+def plain_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).replace("\0", " ").split())
 
 
 def name_key(name: str) -> str:
     """Names match whatever their case and spacing."""
-    return " ".join(name.casefold().split())
+    return plain_name(name).casefold()
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:

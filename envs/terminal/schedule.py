@@ -1,5 +1,6 @@
 """A departure schedule, and its CSV form."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +10,10 @@ from ...configs.errors import InputError
 from ...dialogue.tables import Table, read_table
 from . import cells
 from .cells import DAY_SECONDS, DateOrder
-from .layout import Kind, Layout, name_key, unknown
+from .layout import MAX_NAME_CHARACTERS, Kind, Layout, name_key, plain_name, unknown
 
 MAX_SEATS = 1_000
-MAX_NAME_CHARACTERS = 200
+MAX_NAMES = 2_000
 
 _REQUIRED = {
     "sched_dep_time": (
@@ -110,8 +111,18 @@ def _names(table: Table, column: str) -> np.ndarray:
     if len(longest := max(names, key=len)) > MAX_NAME_CHARACTERS:
         cause = f"longer than the limit of {MAX_NAME_CHARACTERS} characters"
         raise table.error(names.index(longest), column, cause)
-    tidy = {name: "" if cells.is_blank(name) else " ".join(name.split()) for name in set(names)}
+    tidy = {name: _tidy(name) for name in set(names)}
+    if column in ("carrier", "dest") and len(tidy) > MAX_NAMES:
+        cause = f"more than the limit of {MAX_NAMES:,} different names"
+        raise InputError(f"{table.source}, column {column!r}: {cause}")
     return np.array([tidy[name] for name in names])
+
+
+def _tidy(name: str) -> str:
+    """A spreadsheet takes a flight or a gate for a number, and may save it as 1,784.0."""
+    name = "" if cells.is_blank(name) else plain_name(name)
+    number = re.fullmatch(r"(\d+(?:[,. ]\d{3})?)(?:[.,]00?)?", name)
+    return re.sub(r"\D", "", number[1]) if number else name
 
 
 def _gates(table: Table, layout: Layout | None) -> np.ndarray:

@@ -141,12 +141,12 @@ def next_decision(routes: Routes, day: Day, rng: np.random.Generator) -> int:
     clock, passengers, ring = day.clock[0], day.passengers, day.ring
     while True:
         slot = clock["second"] % RING_SECONDS
-        number = ring[slot]
+        number = int(ring[slot])
         if number != NOBODY:
             ring[slot] = day.behind[number]
             passenger = passengers[number]
             if passenger["due"] >= clock["second"] + 1:
-                _wake(day, number, passenger["due"])
+                _wake(day, number, float(passenger["due"]))
             elif passenger["walking"]:
                 _arrive(routes, day, number, rng)
             else:
@@ -269,10 +269,10 @@ def _latest_leave(routes: Routes, passenger: Any) -> float:
 @kernel
 def _tick(day: Day) -> None:
     day.clock[0]["second"] += 1
-    number = day.ring[day.clock[0]["second"] % RING_SECONDS]
+    number = int(day.ring[day.clock[0]["second"] % RING_SECONDS])
     while number != NOBODY:
         prefetch(day.passengers, number)
-        number = day.behind[number]
+        number = int(day.behind[number])
 
 
 @borrowing
@@ -289,7 +289,7 @@ def _wake(day: Day, number: int, due: float) -> None:
 @kernel
 def _enter(routes: Routes, day: Day) -> None:
     clock = day.clock[0]
-    number = clock["entered"]
+    number = int(clock["entered"])
     clock["entered"] += 1
     clock["inside"] += 1
     passenger = day.passengers[number]
@@ -300,7 +300,7 @@ def _enter(routes: Routes, day: Day) -> None:
     passenger["visit"] = NOBODY
     passenger["due"] = passenger["enters"]
     passenger["place"] = passenger["entrance"]
-    send(routes, day, number, passenger["place"], NOBODY, 0.0)
+    send(routes, day, number, int(passenger["place"]), NOBODY, 0.0)
 
 
 @borrowing
@@ -310,7 +310,7 @@ def _arrive(routes: Routes, day: Day, number: int, rng: np.random.Generator) -> 
     passenger = day.passengers[number]
     now, place = passenger["due"], passenger["place"]
     facility = routes.places[place]
-    kind = facility["kind"]
+    kind = int(facility["kind"])
     day.approaching[place] -= 1
     day.present[place] += 1
 
@@ -326,7 +326,7 @@ def _arrive(routes: Routes, day: Day, number: int, rng: np.random.Generator) -> 
     if served:
         leaves = min(starts + _service_seconds(facility, rng), must_leave)
         if queues:
-            _occupy(day.free_at, facility["first_server"], facility["servers"], leaves)
+            _occupy(day.free_at, int(facility["first_server"]), int(facility["servers"]), leaves)
     else:
         starts = leaves = max(now, gives_up)
 

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from ..options import Subparsers, add_job_options, add_run_argument, add_set_option
+from ..options import Subparsers, add_job_options, add_run_argument, add_set_option, start_job
 
 
 def register(subparsers: Subparsers) -> None:
@@ -51,19 +51,7 @@ def _servers(assignment: str) -> tuple[str, int]:
 
 
 def _train(arguments: argparse.Namespace) -> None:
-    from ..job import start
-    from ..terminal.job import JOB
-
-    given = {name: getattr(arguments, name) for name in ("departures", "counts", "layout")}
-    seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
-    start(
-        JOB,
-        config=arguments.config,
-        overrides=[*arguments.overrides, *seed],
-        inputs={name: path for name, path in given.items() if path is not None},
-        out=arguments.out,
-        cpus=arguments.cpus,
-    )
+    start_job("terminal", arguments)
 
 
 def _predict(arguments: argparse.Namespace) -> None:

@@ -1,12 +1,12 @@
 """The job of `dcda terminal train`: fit demand, train every method and seed, and report."""
 
-from collections import Counter
+from itertools import product
 
 import numpy as np
 
 from ...envs.terminal.demand import Demand
 from ...trainers.terminal.demand_fit import fit_demand
-from ...trainers.terminal.learning import stored_agents
+from ...trainers.terminal.learning import Method, stored_agents
 from ...trainers.terminal.screening import counted_flow, entrance_use
 from ...trainers.terminal.settings import TerminalSettings
 from ...trainers.terminal.training import learning_task
@@ -16,7 +16,7 @@ from ..run import Run
 from . import sheets
 from .material import Material, load, span_of
 from .model import Model
-from .report import build_report, curves_picture, report_text
+from .report import build_report, curves_picture, report_text, some_of
 
 
 def execute(run: Run, settings: TerminalSettings, material: Material) -> None:
@@ -25,7 +25,7 @@ def execute(run: Run, settings: TerminalSettings, material: Material) -> None:
         demand = _demand(settings, material)
     fitted = material.period(material.fitted_days[-settings.learning_days :], demand)
     judged = material.period(material.judged_days, demand)
-    pairs = [(method, seed) for method in material.methods for seed in material.seeds]
+    pairs: list[tuple[Method, int]] = list(product(material.methods, material.seeds))
     # The first method and seed make the predictions: choosing the best would use the judged days.
     tasks = [learning_task(*pair, fitted, judged, settings, pair == pairs[0]) for pair in pairs]
     results = list(run.train("learning", tasks).values())
@@ -53,11 +53,11 @@ def _describe(material: Material) -> None:
     say(f"Fitting {span_of(days)}: {flights:,} flights, and counts at {counted} facilities")
     if material.stand_ins is not None:
         places = material.floor.layout.facilities
-        kinds = Counter(place.kind for place in places if place.name not in material.stand_ins)
-        listed = ", ".join(f"{number} {kind}{'s' * (number > 1)}" for kind, number in kinds.items())
+        named = [f"{p.name} ({p.kind})" for p in places if p.name not in material.stand_ins]
         say(
-            f"No --layout: using a plain one with {listed}. Its positions and servers are assumed, "
-            "so waits are only indicative until you correct layout.yaml and give it as --layout"
+            f"No --layout: using a plain one with {some_of(named)}. Positions and servers are "
+            "assumed, so waits are only indicative until you correct the run's layout.yaml and "
+            "give it as --layout"
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import yaml
 
@@ -104,5 +104,5 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _inline(value: object) -> str:
-    style = {"default_flow_style": True, "sort_keys": False, "allow_unicode": True}
+    style: dict[str, Any] = {"default_flow_style": True, "sort_keys": False, "allow_unicode": True}
     return yaml.dump(value, Dumper=_Dumper, width=10**6, **style).strip()

@@ -20,7 +20,7 @@ from .forecast import Forecast, HotSpot, accuracy, changes, forecast, hot_spots
 from .material import span_of
 from .model import Model, read_floor, with_servers
 from .page import page_text
-from .report import aligned
+from .report import aligned, some_of
 
 SUMMARY = "summary.json"
 FILES = (
@@ -66,7 +66,7 @@ def predict(
     found = forecast(model, floor, schedule, settings.seed, settings.repeats)
     spots = hot_spots(found, settings.hot_spot_minutes)
     observed = observed.select(schedule.days, floor.names).select(found.days, floor.names)
-    summary = {"kind": "terminal prediction", "dates": span_of(schedule.days)}
+    summary: dict[str, Any] = {"kind": "terminal prediction", "dates": span_of(schedule.days)}
     summary |= {"flights": len(schedule), **_totals(found)}
     summary |= {
         "generated": model.is_generated,
@@ -107,15 +107,10 @@ def _refuse_overwriting(folder: Path, inputs: Sequence[Path]) -> None:
 def _note_novelties(model: Model, names: Sequence[str], carriers: np.ndarray) -> None:
     known = {name_key(name) for name in model.floor.names}
     if new := [name for name in names if name_key(name) not in known]:
-        say(f"New facilities draw their `share`, or else an average one: {_some(new)}")
+        say(f"New facilities draw their `share`, or else an average one: {some_of(new)}")
     trained = model.agents.cohorts.carriers
     if model.agents.method != "shared" and (new := np.setdiff1d(carriers, trained).tolist()):
-        say(f"New carriers' passengers behave as others do at that hour: {_some(new)}")
-
-
-def _some(names: Sequence[str]) -> str:
-    shown = ", ".join(name or "(none)" for name in names[:_ROWS_PRINTED])
-    return shown + " and others" * (len(names) > _ROWS_PRINTED)
+        say(f"New carriers' passengers behave as others do at that hour: {some_of(new)}")
 
 
 def _totals(found: Forecast) -> dict[str, float]:

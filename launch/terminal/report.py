@@ -99,6 +99,11 @@ def report_text(report: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def some_of(names: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(name or "(none)" for name in names[:most])
+    return shown + f" and {len(names) - most} others" * (len(names) > most)
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """The first column to the left, and the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -105,7 +105,7 @@ def study(
             continue
         kind = kinds[visit["place"]]
         first = (visit["agent"] * STATES + visit["state"]) * SUBTASKS
-        pseudo_reward = -missed_costs[visit["passenger"]]
+        pseudo_reward = -float(missed_costs[visit["passenger"]])
         missed_costs[visit["passenger"]] = 0
         if kind < SERVICE_KINDS:
             suggest(completions, first + kind, pseudo_reward)

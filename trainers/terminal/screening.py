@@ -86,7 +86,7 @@ def entrance_use(floor: Floor, counts: Counts) -> dict[str, float]:
     return {name: float(mean * len(means) / sum(means.values())) for name, mean in means.items()}
 
 
-def _served(floor: Floor, counts: Counts, index: int) -> np.ndarray:
+def _served(floor: Floor, counts: Counts, index: int | np.integer) -> np.ndarray:
     values, facility = counts.values[:, :, index], floor.layout.facilities[index]
     return throughput(values, facility) if counts.is_occupancy[index] else values
 

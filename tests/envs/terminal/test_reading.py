@@ -45,6 +45,7 @@ def test_dates_are_read_in_any_usual_spelling(write, date):
         "5:30p.m.",
         "17.30",
         "17h30",
+        "1.73E+03",
         "0.729166667",
     ],
 )
@@ -58,6 +59,13 @@ def test_times_around_midnight_and_in_one_column_with_the_date(write):
     expected = ["2021-10-18T00:05", "2021-10-18T00:10", "2021-10-18T12:10", "2021-10-19T00:00"]
     assert moments(read_schedule(write("date,time,seats", *rows))) == expected
     assert moments(read_schedule(write("departure,pax", "2021-10-18T12:10:00,9"))) == expected[2:3]
+
+
+def test_a_point_in_a_time_is_read_as_the_rest_of_its_column_suggests(write):
+    header, row = "date,time,seats,flight", "2021-10-18,0.25,9,844.0"
+    assert moments(read_schedule(write(header, row)))[0][-5:] == "06:00"
+    schedule = read_schedule(write(header, row, "2021-10-18,17.30,9,1 796"))
+    assert (moments(schedule)[0][-5:], schedule.flight.tolist()) == ("00:25", ["844", "1796"])
 
 
 def test_the_order_of_day_and_month_comes_from_the_column_or_a_setting(write):

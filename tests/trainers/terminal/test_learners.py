@@ -90,9 +90,6 @@ def test_maxq_finds_the_best_policy_of_a_small_problem(method, seed):
     best = {"door", "good lane", "good shop", "gate"}
     for who, places in ((hurried, best), (leisured, best | {"far restaurant"})):
         assert len(visited[who]) > 300
-        print(
-            visited[who].mean(0), agents.values[0].round(2), agents.completions[0, 26::3].round(2)
-        )
         assert np.all(visited[who] == [name in places for name in SMALL_PROBLEM])
         assert np.all(passengers["outcome"][who] == BOARDED)
 
