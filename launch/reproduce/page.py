@@ -11,7 +11,12 @@ from ..report.tables import Table
 from .replicate import Replicate
 from .tables import across
 
-_NOISE_LINES = {"rule": "rule", "dcda": "dcda", "noisy": "dcda, trained with noise"}
+_NOISE_LINES = {
+    "rule": "rule",
+    "wary": "wary rule",
+    "dcda": "dcda",
+    "noisy": "dcda, trained with noise",
+}
 
 
 def reproduction_page(

@@ -102,6 +102,7 @@ class Replicate:
         """By level and policy."""
         arena = self.groundwork.arena
         policies = {name: self._policy(name) for name in ("rule", "dcda")}
+        policies["wary"] = RulePolicy(arena.world, wary=True)
         policies["noisy"] = AgentsPolicy(arena.world, _weights(self.noisy_agents))
         users = {str(level): arena.with_user(noise=level).user for level in noise.levels}
         return {

@@ -17,7 +17,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class NoiseSettings(Settings):
     levels: tuple[Share, ...] = Field(default=(0.0, 0.1, 0.2, 0.3), min_length=1, max_length=21)
     trained_at: Share = 0.2
-    iteration_factor: int = Field(default=3, ge=1, le=100)
+    iteration_factor: int = Field(default=2, ge=1, le=100)
 
 
 class TransferSettings(Settings):

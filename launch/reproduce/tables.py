@@ -178,17 +178,18 @@ def _test_goals(scores: Mapping[str, Seeds]) -> Table:
 def _noise(seeds: Seeds, settings: ReproduceSettings) -> Table:
     rows = []
     for level in seeds[0]:
-        rule, clean, noisy = (across(seeds, level, p, "success") for p in ("rule", "dcda", "noisy"))
-        rates = (show(values, _SUCCESS) for values in (rule, clean, noisy, noisy - rule))
-        turns = (show(across(seeds, level, p, "turns_all"), _TURNS) for p in ("rule", "noisy"))
+        policies = ("rule", "wary", "dcda", "noisy")
+        rates = (show(across(seeds, level, p, "success"), _SUCCESS) for p in policies)
+        turns = (show(across(seeds, level, p, "turns_all"), _TURNS) for p in ("wary", "noisy"))
         rows.append([f"{100 * float(level):g}%", *rates, *turns])
     noise = settings.noise
     iterations = noise.iteration_factor * settings.default.ppo.iterations
     return Table(
         "Success % when the user's acts are misheard",
-        ["noise", "rule", "dcda", "dcda, noisy", "lead over rule", "rule's turns", "noisy's turns"],
+        ["noise", "rule", "wary rule", "dcda", "dcda, noisy", "wary's turns", "noisy's turns"],
         rows,
-        f"'dcda' is the default preset's agents. 'noisy' is one set of agents a seed, trained at "
+        "The wary rule has every value confirmed before it refuses or books. 'dcda' is the default "
+        "preset's agents. 'noisy' is one set a seed, which imitates the wary rule and trains at "
         f"{100 * noise.trained_at:g}% noise for {iterations:,} iterations, "
         "and scored at every level.",
     )

@@ -17,7 +17,7 @@ noise:
   # One set of agents for each seed trains at this level, and is scored at all of them.
   trained_at: 0.2
   # They train this many times as long as the default preset's.
-  iteration_factor: 3
+  iteration_factor: 2
 
 transfer:
   # The success on validation goals at which an agent has arrived. It has the default preset's
