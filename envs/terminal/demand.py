@@ -26,6 +26,8 @@ class Demand(Settings):
     factors: dict[str, float] = Field(default_factory=dict)
     # Factors for the dates that were fitted. Other dates have none: the load factor is the latest.
     date_factors: dict[str, float] = Field(default_factory=dict)
+    # Many flights are cancelled too late to keep their passengers away.
+    cancelled_factor: float = 0.0
     # For flights without a seat count, by carrier.
     usual_seats: dict[str, float] = Field(default_factory=dict)
     # The median time from entry to departure, for departures at each of SHOW_UP_HOURS.
@@ -51,7 +53,8 @@ class Demand(Settings):
             expected *= np.array([self.factors.get(name, 1.0) for name in names])[chosen]
         days, day = np.unique(schedule.day, return_inverse=True)
         expected *= np.array([self.date_factors.get(str(date_of(d)), 1.0) for d in days])[day]
-        return np.where(np.isnan(schedule.passengers), expected, schedule.passengers)
+        expected = np.where(np.isnan(schedule.passengers), expected, schedule.passengers)
+        return expected * np.where(schedule.cancelled, self.cancelled_factor, 1)
 
     def log_lead(self, departs: np.ndarray) -> np.ndarray:
         """The mean logarithm of the minutes by which passengers beat the least lead."""

@@ -76,6 +76,7 @@ class GeneratedTerminal:
             flight=np.array([str(100 + number) for number in range(flights)]),
             dest=np.full(flights, ""),
             gate=np.full(flights, ""),
+            cancelled=np.zeros(flights, bool),
         ).in_order()
 
     def live(self, day: int, draw: int = 0) -> Trajectories:

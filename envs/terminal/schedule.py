@@ -45,6 +45,7 @@ class Schedule:
     flight: np.ndarray
     dest: np.ndarray
     gate: np.ndarray
+    cancelled: np.ndarray
 
     def __len__(self) -> int:
         return len(self.departs)
@@ -70,13 +71,13 @@ class Schedule:
     def in_order(self) -> "Schedule":
         """The order of a file's rows changes no result."""
         ties = (self.seats, self.passengers, self.gate, self.dest, self.flight, self.carrier)
-        return self[np.lexsort((*ties, self.departs))]
+        return self[np.lexsort((self.cancelled, *ties, self.departs))]
 
 
 def read_schedule(
     path: str | Path, layout: Layout | None = None, date_order: DateOrder = None
 ) -> Schedule:
-    """The flights that are not cancelled. Gates are checked if the layout has more than one."""
+    """Gates are checked if the layout has more than one."""
     table = read_table(path, _REQUIRED, _OPTIONAL)
     columns = table.columns
     if "date" not in columns and not cells.has_date(columns["sched_dep_time"][0]):
@@ -90,6 +91,8 @@ def read_schedule(
     )
     if np.isnan(seats).all() and np.isnan(passengers).all():
         raise InputError(f"{path}: needs a column 'seats' or 'passengers', with numbers in it")
+    has_flags = "cancelled" in columns
+    cancelled = cells.read_flags(table, "cancelled") if has_flags else np.zeros(len(table), bool)
     schedule = Schedule(
         departs=days * float(DAY_SECONDS) + cells.read_times(table, "sched_dep_time"),
         seats=seats,
@@ -98,11 +101,8 @@ def read_schedule(
         flight=_names(table, "flight"),
         dest=np.strings.upper(_names(table, "dest")),
         gate=_gates(table, layout),
+        cancelled=cancelled,
     )
-    if "cancelled" in columns:
-        schedule = schedule[~cells.read_flags(table, "cancelled")]
-    if not len(schedule):
-        raise InputError(f"{path}: every flight is cancelled")
     return schedule.in_order()
 
 

@@ -24,7 +24,8 @@ from ...envs.terminal.schedule import Schedule
 from .screening import Flow
 
 _HOURS_BEFORE = int(MOST_LEAD_MINUTES // 60) + 1
-_USUAL_UNLISTED = 0.003
+_USUAL_UNLISTED = 0.012
+_USUAL_CANCELLED_FACTOR = 0.5
 
 
 class DemandFit(Settings):
@@ -37,8 +38,8 @@ class DemandFit(Settings):
     unlisted: bool = True
     # Prior standard deviations, on a log scale: of each trait's factor, of a single day's, and of
     # the lasting change from one day to the next.
-    trait_spread: float = Field(default=0.1, gt=0, le=2)
-    day_spread: float = Field(default=0.05, gt=0, le=2)
+    trait_spread: float = Field(default=0.14, gt=0, le=2)
+    day_spread: float = Field(default=0.04, gt=0, le=2)
     drift_per_day: float = Field(default=0.03, ge=0, le=2)
     # The counts' variance over their mean.
     dispersion: float = Field(default=15, ge=1)
@@ -71,7 +72,10 @@ class _Regression:
     ) -> None:
         self.flow, self.dispersion = flow, settings.dispersion
         self.prior = settings.prior(schedule)
-        self.base = self.prior.passengers(schedule)
+        self.cancelled = schedule.cancelled
+        self.usual_cancelled = _USUAL_CANCELLED_FACTOR * bool(self.cancelled.any())
+        start = self.prior.model_copy(update={"cancelled_factor": self.usual_cancelled})
+        self.base = start.passengers(schedule)
         self.is_free = np.isnan(schedule.passengers)
         self.size = np.log(self.prior.seats(schedule).clip(min=1) / USUAL_SEATS)
         self.traits = list(traits(schedule))
@@ -82,6 +86,7 @@ class _Regression:
         self.spreads = {
             "level": np.array([1.0]),
             "seats": np.array([0.3]),
+            "cancelled": np.array([0.7]),
             "day": np.full(len(self.dates), settings.day_spread),
             "drift": settings.drift_per_day * np.sqrt(np.diff(self.dates)),
             "lead": np.array([0.3]),
@@ -128,7 +133,8 @@ class _Regression:
         log_load = theta["level"] + theta["seats"] * self.size + self._by_date(theta)[self.date]
         for number, (_, chosen) in enumerate(self.traits):
             log_load += theta[f"trait {number}"][chosen]
-        passengers = self.base * np.exp(log_load.clip(max=20) * self.is_free)
+        log_load = log_load * self.is_free + theta["cancelled"] * self.cancelled
+        passengers = self.base * np.exp(log_load.clip(max=20))
 
         spread = self.prior.show_up_spread * np.exp(theta["spread"])
         centre = self.usual_log_lead + theta["lead"] + self.knots @ theta["lead by hour"]
@@ -157,6 +163,7 @@ class _Regression:
         slopes = {
             "level": by_load.sum(),
             "seats": by_load @ self.size,
+            "cancelled": (by_flight * passengers) @ self.cancelled,
             "day": by_date,
             "drift": by_date.cumsum()[:-1],
             "lead": by_centre.sum(),
@@ -183,6 +190,7 @@ class _Regression:
             load_factor=float(f"{self.prior.load_factor * np.exp(theta['level'][0]):.4g}"),
             seats_exponent=round(1 + float(theta["seats"][0]), 4),
             factors=by_trait,
+            cancelled_factor=round(self.usual_cancelled * float(np.exp(theta["cancelled"][0])), 4),
             date_factors=factors([str(date_of(day)) for day in self.dates], self._by_date(theta)),
             usual_seats=self.prior.usual_seats,
             show_up_minutes=tuple(minutes.round(2).tolist()),

@@ -21,8 +21,8 @@ demand:
   show_up_minutes: 105    # the median time from entry to departure
   show_up_spread: 0.4     # the standard deviation of the logarithm of that time, less 20 minutes
   unlisted: true          # fit staff, and flights that the schedule lacks
-  trait_spread: 0.1       # priors: how far a weekday, hour, carrier or destination moves the load,
-  day_spread: 0.05        # how far one day does,
+  trait_spread: 0.14      # priors: how far a weekday, hour, carrier or destination moves the load,
+  day_spread: 0.04        # how far one day does,
   drift_per_day: 0.03     # and how far the load moves for good from day to day
   dispersion: 15          # the hourly counts' variance over their mean
 

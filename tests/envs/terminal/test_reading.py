@@ -3,6 +3,7 @@ import pytest
 
 from dcda.configs.errors import InputError
 from dcda.envs.terminal.counts import read_counts
+from dcda.envs.terminal.demand import Demand
 from dcda.envs.terminal.schedule import read_schedule
 from dcda.launch.terminal.model import read_floor
 
@@ -76,11 +77,11 @@ def test_the_order_of_day_and_month_comes_from_the_column_or_a_setting(write):
         read_schedule(write(header, row))
 
 
-def test_the_scheduled_time_is_used_and_cancelled_flights_are_left_out(write):
+def test_the_scheduled_time_is_used_and_cancelled_flights_bring_nobody_unless_fitted(write):
     header = "date,dep_time,sched_dep_time,cancelled,seats"
     schedule = read_schedule(write(header, "2021-10-18,,600,1,9", "2021-10-18,810,700,0,NA"))
-    assert moments(schedule) == ["2021-10-18T07:00"]
-    assert np.isnan(schedule.seats[0])
+    assert moments(schedule) == ["2021-10-18T06:00", "2021-10-18T07:00"]
+    assert Demand().passengers(schedule).tolist() == [0, 120]
 
 
 @pytest.mark.parametrize(

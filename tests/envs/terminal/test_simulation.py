@@ -26,7 +26,9 @@ def one_queue(passengers, demand=None, departs=MIDNIGHT + 43_200, opening_hour=0
     layout = {"facilities": facilities, "walkways": [["in", "queue", "out"]]}
     floor = Floor(Layout.model_validate(layout | {"opening_hour": opening_hour}))
     numbers = (np.array([float(value)]) for value in (departs, np.nan, passengers))
-    return Traffic(floor, Schedule(*numbers, *[np.array([""])] * 4), demand or Demand())
+    return Traffic(
+        floor, Schedule(*numbers, *[np.array([""])] * 4, np.array([False])), demand or Demand()
+    )
 
 
 def live(traffic, passengers):

@@ -17,7 +17,9 @@ from dcda.trainers.terminal.demand_fit import DemandFit, _Regression, fit_demand
 from dcda.trainers.terminal.learning import Learning, new_agents, play
 from dcda.trainers.terminal.screening import counted_flow, entrance_use, throughput
 
-TRUTH = Demand(load_factor=0.5, factors={"Friday": 1.3}, show_up_minutes=(80,) * 7)
+TRUTH = Demand(
+    load_factor=0.5, cancelled_factor=0.8, factors={"Friday": 1.3}, show_up_minutes=(80,) * 7
+)
 
 
 def simulated(floor, schedule, demand):
@@ -43,7 +45,9 @@ def airport(regional_layout):
     )
     seats, blank = rng.choice([80.0, 180.0], 630), np.full(630, "")
     carriers = rng.choice(["XA", "XB"], 630)
-    schedule = Schedule(departs, seats, seats * np.nan, carriers, blank, blank, blank).in_order()
+    schedule = Schedule(
+        departs, seats, seats * np.nan, carriers, blank, blank, blank, rng.random(630) < 0.1
+    ).in_order()
     return floor, schedule, *simulated(floor, schedule, TRUTH)
 
 
@@ -73,6 +77,7 @@ def test_the_fit_recovers_a_known_demand(airport, names, is_occupancy):
     ratio = demand.passengers(seen) / TRUTH.passengers(seen)
     assert ratio.mean() == pytest.approx(1, abs=0.06)
     assert ratio[seen.day % 7 == 1].mean() == pytest.approx(1, abs=0.1)
+    assert demand.cancelled_factor == pytest.approx(0.8, abs=0.15)
     assert np.mean(demand.show_up_minutes[2:6]) == pytest.approx(80, abs=4)
 
 

@@ -46,7 +46,9 @@ def small_traffic(places, walkways, passengers, demand):
     ]
     layout = Layout.model_validate({"facilities": facilities, "walkways": walkways})
     numbers = (np.array([float(value)]) for value in (43_200, np.nan, passengers))
-    return Traffic(Floor(layout), Schedule(*numbers, *[np.array([""])] * 4), demand)
+    return Traffic(
+        Floor(layout), Schedule(*numbers, *[np.array([""])] * 4, np.array([False])), demand
+    )
 
 
 def counts_of(traffic, values, is_occupancy=False):
