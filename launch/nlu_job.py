@@ -1,7 +1,7 @@
 """The job of `dcda nlu train`: a teacher, its labels, the students and the report."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -75,17 +75,18 @@ def _execute(run: Run, settings: NluSettings, material: Material) -> None:
     labels = run.train("labels", [lesson.labelling_task(teacher)], fingerprint=swaps)["labels"]
     students = _train_students(run, lesson, labels)
 
-    kept = max(students["student"], key=lambda s: s.facts["dev"].get("sentence_accuracy", 0))
-    run.write_snapshot(MODEL_FILE, kept)
-    models = {"teacher": [teacher], **students}
+    taught = students["student"]
+    kept = max(taught, key=lambda seed: taught[seed].facts["dev"].get("sentence_accuracy", 0))
+    run.write_snapshot(MODEL_FILE, taught[kept])
+    models = {"teacher": {settings.seed: teacher}, **students}
     report: dict[str, Any] = {kind: _summary(trained) for kind, trained in models.items()}
     sizes = {"train": len(corpus.train), "dev": len(corpus.dev), "test": len(corpus.test)}
-    report |= {"kept_seed": kept.facts["seed"], "data": sizes | corpus.facts}
+    report |= {"kept_seed": kept, "data": sizes | corpus.facts}
     run.write_json("report.json", report)
     print_scores({kind: report[kind] for kind in models})
 
 
-def _train_students(run: Run, lesson: Lesson, labels: Snapshot) -> dict[str, list[Snapshot]]:
+def _train_students(run: Run, lesson: Lesson, labels: Snapshot) -> dict[str, dict[int, Snapshot]]:
     settings, student = lesson.settings, lesson.settings.student
     kinds = {"student": (student, labels), "student_alone": (student, None)}
     if settings.ablation:
@@ -102,17 +103,17 @@ def _train_students(run: Run, lesson: Lesson, labels: Snapshot) -> dict[str, lis
         ],
         fingerprint=settings.model_dump_json(include={"student", "distillation", "swapped_copies"}),
     )
-    return {kind: [results[f"{kind}-{seed}"] for seed in seeds] for kind in kinds}
+    return {kind: {seed: results[f"{kind}-{seed}"] for seed in seeds} for kind in kinds}
 
 
-def _summary(trained: Sequence[Snapshot]) -> dict[str, Any]:
+def _summary(trained: Mapping[int, Snapshot]) -> dict[str, Any]:
     """The seeds' mean scores on the test split, and the details beside them."""
-    facts = [snapshot.facts for snapshot in trained]
+    facts = [snapshot.facts for snapshot in trained.values()]
 
     def means(split: str) -> dict[str, float]:
         return {name: fmean(each[split][name] for each in facts) for name in facts[0][split]}
 
-    seeds = [{"seed": each["seed"], **each["test"]} for each in facts]
+    seeds = [{"seed": seed, **snapshot.facts["test"]} for seed, snapshot in trained.items()]
     details = {"parameters": facts[0]["parameters"], "dev": means("dev"), "seeds": seeds}
     return means("test") | details
 

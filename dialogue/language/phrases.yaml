@@ -65,6 +65,7 @@ rules:
     - "{<i_want>|i do need|i also need|i require} {free |}@slot"
     - "{it|the @noun} {should|must|needs to|has to|should also} {have|include|offer} {free |}@slot"
     - "{free |}@slot {is a must|is important|would be nice|please|is required|yes}"
+    - "{@slot {should be included|at no charge}|{no paying|we won't pay|i'd rather not pay|we do not want to pay} {extra |}for @slot}"
   refuse_flag:
     - "{i|we} {don't|do not|won't} {need|want|require} {free |}@slot"
     - "it {doesn't|does not} {need|have} to {have|include} {free |}@slot"
@@ -106,11 +107,11 @@ rules:
   deny_slot: ["{no, |no |}{not that|not the same|a different|another|that's the wrong|i want a different} @slot"]
   "yes": ["{yes|yeah|yep|sure|yes please|definitely|i do|yes i do}"]
   "no": ["{no|nope|no thanks|i don't|nah}"]
-  greet: ["{hello|hi|hey|hi there|hello there|good morning|good afternoon|good evening|greetings|hiya|howdy}"]
+  greet: ["{hello|hello|hello|hi|hi|hi|hey|hi there|hello there|good morning|good afternoon|good evening|greetings|hiya|howdy}{||!}"]
   thank:
-    - "{great, |ok |perfect, |awesome, |}{thanks|thank you|thank you very much|thanks a lot|thanks so much|many thanks|cheers|thx|ty}{| for your help| for everything}"
+    - "{great, |ok |perfect, |awesome, |}{thanks|thank you|thank you very much|thanks a lot|thanks so much|many thanks|cheers|thx|ty}{|| for your help| for everything}{||!}"
   bye:
-    - "{ok |}{bye|goodbye|good bye|bye bye|see you|good night|see you later|have a nice day, bye}"
+    - "{ok |}{bye|goodbye|good bye|bye bye|see you|good night|see you later|have a nice day, bye}{||!}"
     - "{no, |no |ok, |}{that's all|that is all|that will be all|that's everything|nothing else|i'm done|i'm all set|that's all i need}{| for today| for now}{|, bye|, goodbye}"
   # Said before the matter itself, and meaning nothing.
   preamble:
@@ -121,7 +122,6 @@ rules:
     - "{i|we|they|my friend|my brother|she|he} {love|hate|lost|bought|saw|broke|heard|made|forgot|think about|had} {the|a|my|this|our} <thing>{| yesterday| again| last year}"
     - "{<seek>|tell me|play|open|turn off|what about} {a|the|my} <thing>"
     - "{how are you|who are you|are you a robot|are you human|what can you do|help|what|huh|lol|hmm|um|test|wait|one moment|let me think|what do you mean|i don't understand|you are useless|this is silly|is it going to rain|what time is it|how old are you|say that again|why not|oh dear|what is 2 plus 2|never mind}{?||.}"
-    - "{je ne comprends pas|wo ist der bahnhof|no entiendo nada|quiero una mesa|ich suche ein zimmer|je cherche une chambre|dov'e la stazione|onde fica o mercado}"
     - "<thing>"
   thing:
     - "{weather|joke|song|music|football score|capital of france|meaning of life|dog|cat|homework|password|computer|news|president|poem|recipe|flight|haircut|job|loan|girlfriend|story|alarm|email|game|book|umbrella|shoes|moon|stock market|favourite colour|birthday|plumber|lawyer|bicycle|garden|light|radio|video|problem|answer}"
@@ -232,7 +232,7 @@ slots:
     names: [destination]
     after: ["to $", "to $", "{going|that goes|heading|headed|travelling|to go|to get|to take me} to $", "{arriving in|arriving at|into|bound for} $"]
     say:
-      - "{i am|i'm|i will be|we're} {going|heading|travelling|traveling|headed} to $"
+      - "{i am|i'm|i will be|we're} {going to|heading to|travelling to|traveling to|headed to|heading for|leaving for|setting off for} $"
       - "{<i_want> to|it should|the @noun should} {go to|get to|arrive in|arrive at|travel to} $"
       - "{take me to|drop me off at|bring us to} $"
     bare: ["to $"]

@@ -100,14 +100,19 @@ class Reader:
         if not self._is_intelligible(reading):
             return []
         text, system_acts, current = reading.message
-        if len(reading.domains) < 2 or len(clauses := _CLAUSE_BREAK.split(text)) < 2:
-            return reading.acts()
+        whole, clauses = reading.acts(), _CLAUSE_BREAK.split(text)
+        domains = {act.domain for act in whole} | set(reading.domains)
+        # A question before a new subject is still about the old one.
+        if current and any(act.intent == "request" for act in whole):
+            domains.add(current)
+        if len(domains) < 2 or len(clauses) < 2:
+            return whole
         # Labels name no domain, so a turn in two domains is sorted out clause by clause.
         acts: list[Act] = []
         for clause in clauses:
             still_answers = current == reading.message.current_domain
             part = self._predict([(clause, system_acts if still_answers else (), current)])[0]
-            acts += [act for act in part.acts() if act.domain in reading.domains]
+            acts += [act for act in part.acts() if act.domain in domains]
             current = next((act.domain for act in reversed(acts)), current)
         detailed = {act.domain for act in acts if act.slot}
         kept = (a for a in acts if a.slot or a.intent != "inform" or a.domain not in detailed)

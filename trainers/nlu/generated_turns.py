@@ -60,12 +60,13 @@ class _Inventor:
         if draw < 0.06:
             return Exchange(system_acts, name, Turn(self._off_topic(), ()))
         if draw < 0.12:
-            acts = [Act(self.generator.choice(GENERAL_INTENTS), GENERAL)]
+            intents = GENERAL_INTENTS if current else ("greet", "greet", *GENERAL_INTENTS)
+            acts = [Act(self.generator.choice(intents), GENERAL)]
         elif current is None or draw < 0.32:
             acts = self._entry(other)
         else:
             acts = self._reply(current, system_acts)
-            if other is not current and self._chance(0.06):
+            if other is not current and self._chance(0.08):
                 acts += self._entry(other)
         turn = self.speaker.turn(acts, system_acts, name)
         if any(act.slot for act in acts) and self._chance(0.15):

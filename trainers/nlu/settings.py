@@ -34,7 +34,7 @@ class Distillation(Settings):
 class NluSettings(Settings):
     seed: int = Field(0, ge=0, lt=2**31)
     swapped_copies: int = Field(2, ge=0, le=100)
-    generated_turns: int = Field(20_000, ge=100, le=1_000_000)
+    generated_turns: int = Field(16_000, ge=100, le=1_000_000)
     teacher: Teacher = Teacher()
     student: Learner = Learner()
     distillation: Distillation = Distillation()
