@@ -162,8 +162,10 @@ class Consent:
             return True
         repeated = {act.slot for act in statement.acts if act[:2] == ("inform", domain)}
         repeated &= booking.details.keys()
-        known = repeated | {self._conversation.domains[domain].entity_slot}
-        return statement.is_firm and bool(repeated) and self._unsettled(domain, booking) <= known
+        # The rest is the user's own search, which the question has shown them.
+        guessable = booking.details.keys() | self._conversation.carried.get(domain, {}).keys()
+        guesses = (self._unsettled(domain, booking) & guessable) - repeated
+        return statement.is_firm and bool(repeated) and not guesses
 
     def _unsettled(self, name: str, booking: Booking) -> set[str]:
         domain = self._conversation.domains[name]

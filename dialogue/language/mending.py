@@ -13,6 +13,7 @@ from . import cues
 from .labels import FLAG_VALUES
 
 _SHORT_MESSAGE = 4
+_FEW_CHOICES = 8
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|e?s|e)$")
 
 
@@ -62,10 +63,23 @@ def _missed_values(line: str, heard: Sequence[Act], domain: Domain) -> list[Act]
     return found if len(found) == 1 else []
 
 
+def listed_instead(line: str, act: Act, domain: Domain | None) -> Act:
+    """For a stray word taken as one of a few choices, the choice that the message does name."""
+    slot = domain and domain.slot(act.slot)
+    if not domain or not slot or slot.kind != "category" or act.intent != "inform":
+        return act
+    choices = domain.values(slot)
+    if len(choices) > _FEW_CHOICES or act.value in (DONTCARE, *choices) or not act.value.isalpha():
+        return act
+    named = [value for value in choices if f" {value} " in f" {line} "]
+    return act._replace(value=named[0]) if len(named) == 1 else act
+
+
 def left_behind(domain: Domain, before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
     """The slots that a change of mind gives up without saying so.
 
-    A name replaces a description that it does not fit, and the other way round.
+    A name replaces a description that it does not fit, and the other way round. Said together, the
+    name stands.
     """
     key = domain.entity_slot
     exact = [s.name for s in domain.slots if s.searchable and s.kind in ("category", "text")]
@@ -79,5 +93,5 @@ def left_behind(domain: Domain, before: Mapping[str, str], now: Mapping[str, str
     row = domain.table[key].index(name)
     unmet = [slot for slot, value in (old | new).items() if domain.table[slot][row] != value]
     if key in new:
-        return [slot for slot in unmet if slot in old]
+        return unmet
     return [key] if any(slot in new for slot in unmet) else []

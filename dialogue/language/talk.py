@@ -10,7 +10,7 @@ from ..values import holds_times
 from . import cues
 from .consent import Consent, Statement
 from .labels import slots_of
-from .mending import left_behind, mend
+from .mending import left_behind, listed_instead, mend
 from .reader import MAX_CHARACTERS, Reader
 from .writing import Topic, Writer
 
@@ -77,7 +77,10 @@ class Talk:
             # "Five stars." "There is none." "Four, then."
             numbers = [act for act in self._heard if act.value.isdecimal()]
             context = [*context, *(Act("request", act.domain, act.slot) for act in numbers)]
-        heard = self._reader.read(text, context, domain)
+        heard = [
+            listed_instead(line, act, self._conversation.domains.get(act.domain))
+            for act in self._reader.read(text, context, domain)
+        ]
         if domain is None:
             return heard
         if cues.PLAIN_NO.search(line) and not any(act.slot for act in heard):
@@ -186,7 +189,7 @@ class Talk:
 
     def _answer(self, statement: Statement, remarks: list[str]) -> Exchange:
         conversation, writer, consent = self._conversation, self._writer, self._consent
-        acts = [*self._withdrawals(statement.acts), *self._about_booking(statement)]
+        acts = self._with_withdrawals(self._about_booking(statement))
         declined = [act.domain for act in acts if act.intent == "nobook"]
         for domain in declined:
             if domain in consent.asked or domain not in conversation.booked:
@@ -273,13 +276,12 @@ class Talk:
                 acts.append(Act("nobook", act.domain))
         return list(dict.fromkeys(acts))
 
-    def _withdrawals(self, acts: Sequence[Act]) -> list[Act]:
-        """Earlier wishes that a change of mind leaves behind without saying so."""
-        withdrawn = []
-        for name, before in self._conversation.state.items():
-            domain = self._conversation.domains[name]
+    def _with_withdrawals(self, acts: list[Act]) -> list[Act]:
+        """Gives up the wishes that a change of mind leaves behind."""
+        for name in dict.fromkeys(act.domain for act in acts if act.slot):
+            before = self._topic(name).wanted
             now = {act.slot: act.value for act in acts if act[:2] == ("inform", name) and act.slot}
-            withdrawn += [
-                Act("inform", name, s, DONTCARE) for s in left_behind(domain, before, now)
-            ]
-        return withdrawn
+            slots = left_behind(self._conversation.domains[name], before, now)
+            acts = [act for act in acts if act[:2] != ("inform", name) or act.slot not in slots]
+            acts += [Act("inform", name, slot, DONTCARE) for slot in slots if slot in before]
+        return acts

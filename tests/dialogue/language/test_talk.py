@@ -190,7 +190,7 @@ def test_a_question_about_the_offer_is_no_new_wish(user):
 def test_a_name_and_a_description_replace_each_other(user):
     table = user.conversation.domains["hotel"].table
     name = table["name"][table["area"].index("east")]
-    assert "couldn't" not in user.say(name, f"name={name}")
+    assert "couldn't" not in user.say(name, f"name={name}; stars=1")
     assert user.conversation.entity("hotel")["name"] == name
     assert "couldn't find a place to stay called Ritz" in user.say("the ritz", "name=ritz")
     user.say("one in the west, then", "area=west")
@@ -249,3 +249,15 @@ def test_what_is_known_is_not_asked_for_again(town):
 
     reply = User(town, ask_everything).say("to foxholm", "destination=foxholm", "train")
     assert "starting point" in reply and "destination" not in reply
+
+
+def test_a_loosely_worded_search_does_not_bar_a_repeated_request(town):
+    user, search = User(town), "departure=wrenmouth; destination=foxholm; day=monday"
+    user.say("wrenmuth to foxhom on mon", search, "train")
+    assert "Shall I book" in user.say("book 2 seats", "book; book people=2", "train")
+    assert "Your reference is" in user.say("2 seats", "book people=2", "train")
+
+
+def test_a_stray_word_gives_way_to_the_choice_that_was_named(user):
+    user.say("in the city centre", "area=city")
+    assert user.conversation.state == {"hotel": {"area": "centre"}}
