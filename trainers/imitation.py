@@ -5,7 +5,7 @@ from torch.nn import functional
 
 from .demonstrations import Demonstrations
 from .network import AgentModule
-from .ppo import make_optimiser
+from .optimising import descend, make_optimiser
 from .settings import ImitationSettings
 
 
@@ -21,6 +21,5 @@ def imitate(agent: AgentModule, examples: Demonstrations, settings: ImitationSet
         logits = agent.policy(features[rows])
         loss = functional.binary_cross_entropy_with_logits(logits, targets[rows], masks[rows])
         loss.backward()
-        optimiser.step()
-        optimiser.zero_grad()
+        descend(optimiser)
     return loss.item()

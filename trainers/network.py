@@ -1,6 +1,7 @@
 """The agents' networks, as RLlib sees them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -30,6 +31,20 @@ class Network(nn.ModuleList):
         for layer in hidden:
             features = functional.linear(features, layer.weight, layer.bias).relu_()
         return functional.linear(features, last.weight, last.bias)
+
+    @cached_property
+    def flat(self) -> torch.Tensor:
+        """All weights as one tensor, of which the layers and their gradients become views.
+
+        With networks this small, an optimiser's time goes by the number of tensors.
+        """
+        flat = nn.utils.parameters_to_vector(self.parameters()).detach()
+        flat.grad, start = torch.zeros_like(flat), 0
+        for parameter in self.parameters():
+            part = slice(start, start := start + parameter.numel())
+            parameter.data = flat[part].view_as(parameter)
+            parameter.grad = flat.grad[part].view_as(parameter)
+        return flat
 
     def weights(self) -> dict[str, np.ndarray]:
         return {name: tensor.numpy().copy() for name, tensor in self.state_dict().items()}

@@ -13,15 +13,10 @@ from ray.rllib.core.rl_module import RLModuleSpec
 
 from ..envs.simulator import Scenario
 from .network import ActSet, AgentModule
-from .settings import OptimiserName, PPOSettings
+from .optimising import descend, make_optimiser
+from .settings import PPOSettings
 
 Batch = dict[str, torch.Tensor]
-
-
-def make_optimiser(name: OptimiserName, network: torch.nn.Module, rate: float) -> Any:
-    if name == "adam":
-        return torch.optim.Adam(network.parameters(), rate, fused=True)
-    return torch.optim.RMSprop(network.parameters(), rate)
 
 
 def stock_config(scenario: Scenario, settings: PPOSettings, seed: int) -> PPOConfig:
@@ -129,14 +124,7 @@ class ArrayLearner(PPOTorchLearner):
         )
         loss.backward()
         for optimiser in self.optimisers.values():
-            torch.nn.utils.clip_grad_norm_(
-                optimiser.param_groups[0]["params"],
-                self.settings.gradient_clip,
-                error_if_nonfinite=True,
-                foreach=True,
-            )
-            optimiser.step()
-            optimiser.zero_grad()
+            descend(optimiser, self.settings.gradient_clip)
 
 
 class ArrayPPO(PPO):
