@@ -94,8 +94,9 @@ def test_a_terminal_has_line_editing_and_leaves_cleanly(run, key, status):
     ) as process:
 
         def until_prompt():
+            # Editing a line draws the prompt again, so a reply must come first.
             screen = b""
-            while not screen.endswith(b"you>  "):
+            while b"dcda> " not in screen or not screen.endswith(b"you>  "):
                 assert select.select([ours], [], [], 120)[0], screen
                 screen += os.read(ours, 4096)
             return b" ".join(screen.split())
