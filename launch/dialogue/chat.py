@@ -60,8 +60,9 @@ class _Chat:
                 return
 
     def _lines(self) -> Iterator[str]:
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
+        for stream in (sys.stdin, sys.stdout):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace")
         if not self._is_typed:
             yield from sys.stdin
             return
