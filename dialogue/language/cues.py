@@ -13,6 +13,7 @@ _SHORTHAND = {
     **dict.fromkeys(("pls", "plz", "plse"), "please"),
     **dict.fromkeys(("ppl", "pax"), "people"),
     # Misspelt so often that a model takes them for words, and does not mend them.
+    "cheep": "cheap",
     **dict.fromkeys(("adress", "addres"), "address"),
     **dict.fromkeys(("resturant", "restraunt", "restaraunt", "resteraunt"), "restaurant"),
     **dict.fromkeys(("tix", "tkts"), "tickets"),
