@@ -91,6 +91,8 @@ def main() -> int:
     arguments = parser.parse_args()
     train = ["train", "--out", "run", *arguments.options]
     moments = random.Random(arguments.seed)
+    # A shell starts background jobs with Ctrl-C ignored, and their children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     passed = 0
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary).resolve()

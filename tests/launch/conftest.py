@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -22,6 +23,8 @@ class Shell:
         self.env |= {"PYTHONPATH": str(package), "HOME": str(folder)}
         self.env["PATH"] = f"{Path(sys.executable).parent}:{self.env['PATH']}"
         self._started = []
+        # A shell starts background jobs with Ctrl-C ignored, and their children would inherit that.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def spawn(self, *command, env=None, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
