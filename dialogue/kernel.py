@@ -18,25 +18,43 @@ from numba.core import types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_LAYERS = ("dialogue", "envs", "trainers")
+
 
 @cache
-def _cache_folder(package: Path) -> str:
+def _cache_folder() -> str:
     # Numba looks only at a function's own file, and would keep code whose callees have changed.
-    digest = hashlib.sha256()
-    for path in sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
+    digest, root = hashlib.sha256(), Path(__file__).parents[1]
+    for path in sorted(path for layer in _LAYERS for path in (root / layer).rglob("*.py")):
         source = path.read_bytes()
-        if b"@kernel" in source or b"(Record)" in source:
+        if b"kernel import" in source or path.name == "kernel.py":
             digest.update(source)
     return str(platformdirs.user_cache_path("dcda") / "kernels" / digest.hexdigest()[:16])
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, and keep the result in the user's cache."""
+    """Compile on first use, and keep the result in the user's cache.
+
+    A kernel makes no arrays, and so is spared counting references to those that it is given.
+    """
+    return _compiled(function, _nrt=False)
+
+
+def inlined_kernel(function: Function) -> Function:
+    """For a kernel that takes so many arrays that passing them would be most of its time."""
+    return _compiled(function, _nrt=False, forceinline=True)
+
+
+def allocating_kernel(function: Function) -> Function:
+    return _compiled(function)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
     config: Any = numba.config
-    users_folder = config.CACHE_DIR
-    config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    users_folder, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()
     try:
-        compiled = numba.njit(cache=True, no_cfunc_wrapper=True, error_model="numpy")(function)
+        compiler = numba.njit(cache=True, no_cfunc_wrapper=True, error_model="numpy", **options)
+        compiled = compiler(function)
     finally:
         config.CACHE_DIR = users_folder
     if not config.DISABLE_JIT:

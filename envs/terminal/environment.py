@@ -6,8 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ...dialogue.kernel import kernel
-from .borrowing import borrowing
+from ...dialogue.kernel import inlined_kernel
 from .counts import Counts
 from .floor import CHECKPOINTS, Routes
 from .generated import GeneratedTerminal
@@ -137,8 +136,7 @@ class TerminalEnv(gymnasium.Env):
         return mask
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _wander(routes: Routes, day: Day, rng: np.random.Generator, followed: int) -> None:
     """Decide for everyone else, until the followed passenger must choose or is done."""
     while True:

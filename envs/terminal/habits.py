@@ -6,8 +6,7 @@ distance and its visible queue, and appetites follow the clock and the time in h
 
 import numpy as np
 
-from ...dialogue.kernel import kernel
-from .borrowing import borrowing
+from ...dialogue.kernel import inlined_kernel
 from .cells import DAY_SECONDS
 from .floor import CHECKPOINTS, Routes
 from .layout import SERVICE_KINDS, Kind
@@ -32,8 +31,7 @@ _DISLIKE_PER_MINUTE_WALKED = 0.15
 _DISLIKE_PER_MINUTE_QUEUED = 0.25
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def follow_habits(routes: Routes, day: Day, rng: np.random.Generator, appeal: np.ndarray) -> None:
     while True:
         number = next_decision(routes, day, rng)
@@ -58,8 +56,7 @@ def follow_habits(routes: Routes, day: Day, rng: np.random.Generator, appeal: np
         send(routes, day, number, place, observe(routes, day, number), 0.0)
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _odds(stage: int, kind: int, hour: float, hours_left: float) -> float:
     odds = _ODDS[stage][kind]
     if kind == Kind.RESTAURANT:
@@ -70,8 +67,7 @@ def _odds(stage: int, kind: int, hour: float, hours_left: float) -> float:
     return odds
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _favourite(
     routes: Routes, day: Day, number: int, group: int, appeal: np.ndarray, rng: np.random.Generator
 ) -> int:

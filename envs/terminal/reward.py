@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from ...configs.settings import Settings
-from ...dialogue.kernel import kernel
+from ...dialogue.kernel import allocating_kernel
 from .cells import DAY_SECONDS
 from .counts import Counts
 from .measures import band_edges, bands, period_rows
@@ -39,7 +39,7 @@ class Reward(Settings):
         return _of_visits(visits, matches, period_rows(days, 24), days[0], cost)
 
 
-@kernel
+@allocating_kernel
 def _of_visits(
     visits: np.ndarray, matches: np.ndarray, rows: np.ndarray, first_day: int, cost: float
 ) -> np.ndarray:

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...dialogue.kernel import kernel
-from .borrowing import borrowing
+from ...dialogue.kernel import inlined_kernel
 from .floor import CHECKPOINTS, COUNTERS, GATES, UNLIMITED, Routes
 from .layout import SERVICE_KINDS, Kind
 from .prefetch import prefetch
@@ -134,8 +133,7 @@ def simulate(
     return Trajectories(passengers, day.visits[: day.clock["visits"][0]])
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def next_decision(routes: Routes, day: Day, rng: np.random.Generator) -> int:
     """The next passenger who must choose, or NOBODY once all have boarded or missed."""
     clock, passengers, ring = day.clock[0], day.passengers, day.ring
@@ -166,8 +164,7 @@ def next_decision(routes: Routes, day: Day, rng: np.random.Generator) -> int:
             _tick(day)
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def send(routes: Routes, day: Day, number: int, place: int, state: int, value: float) -> None:
     passenger = day.passengers[number]
     walk = routes.walk_seconds[passenger["place"], place] * passenger["pace"]
@@ -180,8 +177,7 @@ def send(routes: Routes, day: Day, number: int, place: int, state: int, value: f
     _wake(day, number, passenger["due"] + walk)
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def observe(routes: Routes, day: Day, number: int) -> int:
     passenger = day.passengers[number]
     time_band = 0
@@ -194,28 +190,24 @@ def observe(routes: Routes, day: Day, number: int) -> int:
     return (passenger["stage"] * TIME_BANDS + time_band) * CROWD_BANDS + crowd_band
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def span(routes: Routes, passenger: Any, group: int) -> tuple[int, int]:
     """Where one group of the passenger's route lies in `routes.members`."""
     return routes.starts[passenger["route"], group], routes.starts[passenger["route"], group + 1]
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def step_group(passenger: Any) -> int:
     """The facilities of the stage's necessary step."""
     return (COUNTERS, CHECKPOINTS, GATES)[passenger["stage"]]
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def service_group(passenger: Any, kind: int) -> int:
     return kind + SERVICE_KINDS if passenger["stage"] == AIRSIDE else kind
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def open_services(routes: Routes, passenger: Any) -> int:
     """A bit for each kind that is at hand, not yet tried on this side, and fits the time left."""
     spare = _latest_leave(routes, passenger) - passenger["due"]
@@ -227,8 +219,7 @@ def open_services(routes: Routes, passenger: Any) -> int:
     return kinds
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def quickest_step(routes: Routes, day: Day, number: int) -> int:
     """The facility of the necessary step with the least walk and queue."""
     passenger = day.passengers[number]
@@ -245,16 +236,14 @@ def quickest_step(routes: Routes, day: Day, number: int) -> int:
     return best
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def pick(routes: Routes, passenger: Any, group: int, rng: np.random.Generator) -> int:
     """Any facility of a group, with equal chances."""
     first, end = span(routes, passenger, group)
     return routes.members[first + int(rng.random() * (end - first))]
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _latest_leave(routes: Routes, passenger: Any) -> float:
     walk = routes.walk_seconds[passenger["place"], passenger["gate"]] * passenger["pace"]
     return (
@@ -265,8 +254,7 @@ def _latest_leave(routes: Routes, passenger: Any) -> float:
     )
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _tick(day: Day) -> None:
     day.clock[0]["second"] += 1
     number = int(day.ring[day.clock[0]["second"] % RING_SECONDS])
@@ -275,8 +263,7 @@ def _tick(day: Day) -> None:
         number = int(day.behind[number])
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _wake(day: Day, number: int, due: float) -> None:
     # An event beyond the ring's reach waits in its furthest slot, and is moved on from there.
     slot = min(int(due), day.clock[0]["second"] + RING_SECONDS - 1) % RING_SECONDS
@@ -285,8 +272,7 @@ def _wake(day: Day, number: int, due: float) -> None:
     day.ring[slot] = number
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _enter(routes: Routes, day: Day) -> None:
     clock = day.clock[0]
     number = int(clock["entered"])
@@ -303,8 +289,7 @@ def _enter(routes: Routes, day: Day) -> None:
     send(routes, day, number, int(passenger["place"]), NOBODY, 0.0)
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _arrive(routes: Routes, day: Day, number: int, rng: np.random.Generator) -> None:
     """Those ahead are all known, so the whole visit is settled on arrival."""
     passenger = day.passengers[number]
@@ -342,8 +327,7 @@ def _arrive(routes: Routes, day: Day, number: int, rng: np.random.Generator) -> 
     _wake(day, number, leaves)
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _record(day: Day, number: int, wait: float, stay: float, served: bool) -> None:
     clock, passenger = day.clock[0], day.passengers[number]
     visit = day.visits[clock["visits"]]
@@ -356,8 +340,7 @@ def _record(day: Day, number: int, wait: float, stay: float, served: bool) -> No
     clock["visits"] += 1
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _service_seconds(facility: Any, rng: np.random.Generator) -> float:
     variance = facility["variation"] ** 2
     if variance < 1e-12:
@@ -365,8 +348,7 @@ def _service_seconds(facility: Any, rng: np.random.Generator) -> float:
     return facility["seconds"] * variance * rng.standard_gamma(1 / variance)
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def _occupy(free_at: np.ndarray, first: int, servers: int, until: float) -> None:
     """Replace the top of one facility's heap."""
     parent, child = 0, 1

@@ -4,15 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...dialogue.kernel import kernel
-from ...envs.terminal.borrowing import borrowing
+from ...dialogue.kernel import allocating_kernel, inlined_kernel, kernel
 from ...envs.terminal.floor import Routes
 from ...envs.terminal.simulation import BEFORE_CHECK_IN, NOBODY, span, step_group
 from .agents import CHECK_IN, WAIT_AT_GATE
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def best_of(
     routes: Routes, passenger: Any, group: int, values: np.ndarray, row: int
 ) -> tuple[int, float]:
@@ -27,8 +25,7 @@ def best_of(
     return best, most
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def best_step(routes: Routes, passenger: Any, values: np.ndarray, row: int) -> tuple[int, float]:
     """The facility is NOBODY where the agent leaves it to the terminal."""
     place, value = best_of(routes, passenger, step_group(passenger), values, row)
@@ -38,7 +35,7 @@ def best_step(routes: Routes, passenger: Any, values: np.ndarray, row: int) -> t
     return NOBODY, float(values[passenger["agent"], row, choice])
 
 
-@kernel
+@allocating_kernel
 def discounted_next(visits: np.ndarray, decay_per_second: float) -> np.ndarray:
     """The worth of the state that each visit led to, discounted by its time. NaN for the last."""
     values = np.full(len(visits), np.nan, np.float32)
@@ -62,8 +59,7 @@ def no_targets(table: np.ndarray) -> Targets:
     return Targets(table.reshape(-1), np.zeros((table.size, 2), np.float32))
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def suggest(targets: Targets, entry: int, target: float) -> None:
     targets.sums[entry, 0] += target
     targets.sums[entry, 1] += 1

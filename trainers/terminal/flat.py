@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...dialogue.kernel import kernel
-from ...envs.terminal.borrowing import borrowing
+from ...dialogue.kernel import inlined_kernel
 from ...envs.terminal.floor import Routes
 from ...envs.terminal.layout import SERVICE_KINDS
 from ...envs.terminal.simulation import (
@@ -25,8 +24,7 @@ from .choices import Targets, best_of, best_step, suggest
 ROWS, SUBTASKS = STATES, 0
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def behave(
     routes: Routes,
     day: Day,
@@ -66,8 +64,7 @@ def behave(
         send(routes, day, number, place, state, most)
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def study(
     visits: np.ndarray,
     kinds: np.ndarray,

@@ -11,8 +11,7 @@ choices would make every one of them look equally bad.
 
 import numpy as np
 
-from ...dialogue.kernel import kernel
-from ...envs.terminal.borrowing import borrowing
+from ...dialogue.kernel import inlined_kernel
 from ...envs.terminal.floor import Routes
 from ...envs.terminal.layout import SERVICE_KINDS
 from ...envs.terminal.simulation import (
@@ -37,8 +36,7 @@ ROWS, SUBTASKS = 1, STEP + 1
 FORCED = -1
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def behave(
     routes: Routes,
     day: Day,
@@ -83,8 +81,7 @@ def behave(
         send(routes, day, number, place, state, worth)
 
 
-@borrowing
-@kernel
+@inlined_kernel
 def study(
     visits: np.ndarray,
     kinds: np.ndarray,
