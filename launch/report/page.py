@@ -9,7 +9,7 @@ PAGE = "report.html"
 
 
 def render(template: str, **content: Any) -> str:
-    """`template` is a file of `templates/`. It extends `base.html` and draws with `charts.html`."""
+    """`template` is a file of `templates/`."""
     return _templates().get_template(template).render(content)
 
 
@@ -22,5 +22,5 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return templates

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...envs.terminal.cells import date_of
 from ...envs.terminal.counts import Counts
+from ..report.page import render
 from .forecast import PERIOD_MINUTES, PERIODS_AN_HOUR, Forecast, HotSpot, mean_wait_minutes
-from .templating import render
 
 _HOT_SPOTS_SHOWN = 30
 
@@ -65,7 +65,12 @@ def page_text(
     }
     shown = spots[:_HOT_SPOTS_SHOWN]
     return render(
-        "page.html", layout=layout, summary=summary, spots=shown, total=len(spots), data=data
+        "terminal/page.html",
+        layout=layout,
+        summary=summary,
+        spots=shown,
+        total=len(spots),
+        data=data,
     )
 
 

@@ -9,8 +9,8 @@ from ...envs.terminal.measures import band_edges, total_error
 from ...trainers.terminal.learning import Method
 from ...trainers.terminal.settings import TerminalSettings
 from ...trainers.terminal.training import Period, judge
+from ..report.page import render
 from .material import Material, span_of
-from .templating import render
 
 Scores = dict[str, float]
 
@@ -130,4 +130,6 @@ def curves_picture(report: Mapping[str, Any]) -> str:
         },
     ]
     rounds = max(report["rounds"], 1)
-    return render("curves.html", panels=panels, rounds=rounds, labels=LABELS, colours=_COLOURS)
+    return render(
+        "terminal/curves.html", panels=panels, rounds=rounds, labels=LABELS, colours=_COLOURS
+    )
