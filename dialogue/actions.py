@@ -22,7 +22,7 @@ from .codes import (
 )
 from .database import Schema, cell
 from .kernel import kernel
-from .tracker import Belief, stated
+from .tracker import Belief, missing, stated
 
 # The bits for the domain as a whole come first, then two for each slot.
 DOMAIN_ACTIONS = ("recommend", "nooffer", "book", "reqmore", "confirm")
@@ -118,11 +118,12 @@ def express(
 
 @kernel
 def count_needless(schema: Schema, table: np.ndarray, belief: Belief, action: np.ndarray) -> int:
-    """How many of an action's acts would tell a listener nothing, or ask what is known."""
+    """How many of an action's acts repeat themselves, or come at the wrong moment."""
     name, known, tellable = schema.entity_slot, stated(schema, belief), _tellable(schema, belief)
-    count, asks = 0, False
-    # To a user who has not yet said what they want, an offer is random and "anything else?" odd.
+    # Until the user has said what they want, the entity in mind is a random one.
     too_soon = known | belief.requested | belief.questioned == 0 and schema.searchable != 0
+    too_soon |= missing(schema, belief, schema.required) & ~belief.guesses != 0
+    count, asks = 0, False
     if action[_RECOMMEND] and belief.row != NO_ROW and name >= 0:
         count += too_soon or belief.told[name] == cell(schema, table, belief.row, name)
     count += action[_BOOK] != 0 and belief.booked
@@ -131,10 +132,11 @@ def count_needless(schema: Schema, table: np.ndarray, belief: Belief, action: np
     for slot in range(schema.slots):
         at = _SHARED + _EACH * slot
         if action[at + _INFORM] and has(tellable, slot):
-            count += belief.told[slot] == cell(schema, table, belief.row, slot)
+            count += too_soon or belief.told[slot] == cell(schema, table, belief.row, slot)
         if action[at + _REQUEST] and has(schema.searchable | schema.booking, slot):
             asks = True
-            count += belief.value[slot] != NONE and not has(belief.unclear, slot)
+            is_known = belief.value[slot] != NONE and not has(belief.unclear, slot)
+            count += is_known or belief.matches == 0
     return count + ((asks or too_soon) and action[_REQMORE] != 0)
 
 

@@ -28,7 +28,7 @@ class RewardSettings(Settings):
     exchange_cost: float = Field(default=1, gt=0)
     unasked_cost: float = Field(default=0.65, ge=0)
     act_cost: float = Field(default=0.02, ge=0)
-    needless_cost: float = Field(default=0.4, ge=0)
+    needless_cost: float = Field(default=1.2, ge=0)
 
 
 @dataclass(frozen=True)

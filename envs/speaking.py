@@ -58,6 +58,8 @@ def _raise_booking(schema: Schema, user: User, index: int) -> None:
     # With nothing new to add, some users ask again and some repeat their details.
     if details == 0 and not untouched and happens(chance, 0.5):
         details = schema.booking
+    if user.waits_to_be_asked:
+        details = 0
     push_all(user.agenda, INFORM, index, details, chance)
     if details == 0 or (untouched and happens(chance, habits.ASKS_TO_BOOK_FIRST)):
         push(user.agenda, BOOK, index, NO_SLOT)

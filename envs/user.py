@@ -13,11 +13,12 @@ from .agenda import Agenda
 from .chance import Chance, happens
 from .goals import MAX_WISHES, CodedGoal, Wish
 
-# How often users do each thing. Only the first four last for a whole dialogue.
+# How often users do each thing. Only the first five last for a whole dialogue.
 EAGER = 0.3  # goes on to the next topic without waiting for a reply
 TERSE = 0.5  # says nothing beyond the answers, when asked something
 THOROUGH = 0.6  # says all requests, or all booking details, at once if there is room
 SPARING = 0.5  # leaves "dontcare" out, when it has something new to say
+WAITS_TO_BE_ASKED = 0.2  # gives booking details only in answer to questions
 OPENS_WITHOUT_SLOT = 0.3
 ASKS_EARLY = 0.15  # before the last constraint, so that the answer may go stale
 # Leaves a required slot out, presses on with its requests, and brushes a lone question aside.
@@ -64,6 +65,7 @@ class User(Record):
     terse: bool
     thorough: bool
     sparing: bool
+    waits_to_be_asked: bool
     # How many items on top of the agenda respond to the system, and how many of those object.
     replies: int
     objections: int
@@ -80,6 +82,7 @@ def start_user(schemas: np.ndarray, goal: CodedGoal, user: User) -> None:
     user.terse = happens(user.chance, TERSE)
     user.thorough = happens(user.chance, THOROUGH)
     user.sparing = happens(user.chance, SPARING)
+    user.waits_to_be_asked = happens(user.chance, WAITS_TO_BE_ASKED)
     user.replies = user.objections = user.agenda.depth = 0
     user.agrees_in, user.hung_up = -1, False
     for index in range(goal.count):

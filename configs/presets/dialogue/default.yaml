@@ -17,8 +17,8 @@ reward:
   # worse precision.
   unasked_cost: 0.65
   act_cost: 0.02
-  # For saying nothing, and for each act that adds nothing, such as the same offer again.
-  needless_cost: 0.4
+  # For saying nothing, and for each act that repeats itself or comes too soon.
+  needless_cost: 1.2
 
 sharing:
   dimensions: 50
@@ -51,20 +51,20 @@ ppo:
   # An iteration steps this many dialogues this many times.
   dialogues: 256
   steps: 16
-  epochs: 3
-  minibatch: 512
+  epochs: 4
+  minibatch: 1024
   discount: 0.99
-  gae_lambda: 0.5
+  gae_lambda: 0.65
   clip: 0.2
   entropy_bonus: 0.02
   gradient_clip: 1.0
   policy_layers: [64, 64]
   policy_optimiser: adam
-  policy_learning_rate: 0.005
+  policy_learning_rate: 0.01
   value_layers: [48]
-  value_learning_rate: 0.005
+  value_learning_rate: 0.015
   # Both rates halve every so many iterations; 0 keeps them.
-  rate_half_life: 40
+  rate_half_life: 25
   # Iterations between checkpoints. Each is scored on validation goals, and the best is kept.
   checkpoint_every: 5
   validation_dialogues: 2000
