@@ -1,0 +1,132 @@
+"""Three PPOs on the same batched environment, the same networks and the same imitation start."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium.spaces import MultiBinary
+from ray.rllib.core import DEFAULT_MODULE_ID
+from stable_baselines3 import PPO as BaselinesPPO
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.vec_env import VecEnv
+
+from dcda.envs.environments import DialogueVectorEnv
+from dcda.envs.simulator import Scenario
+from dcda.trainers.network import AgentModule
+from dcda.trainers.ppo import build_ppo, stock_config
+from dcda.trainers.settings import PPOSettings
+
+Weights = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Learner:
+    # Runs one iteration, and returns the decisions that it learnt from.
+    iterate: Callable[[], float]
+    agent: AgentModule
+
+
+def ours(scenario: Scenario, settings: PPOSettings, start: Weights, seed: int) -> Learner:
+    algorithm = build_ppo(scenario, settings, seed)
+    algorithm.learner.agent.policy.load(start)
+
+    def iterate() -> float:
+        algorithm.training_step()
+        return algorithm.figures["decisions"]
+
+    return Learner(iterate, algorithm.learner.agent)
+
+
+def stock_rllib(scenario: Scenario, settings: PPOSettings, start: Weights, seed: int) -> Learner:
+    config = stock_config(scenario, settings, seed)
+    # One optimiser serves both networks, so each is clipped on its own, as ours are.
+    algorithm: Any = config.training(grad_clip_by="norm").build_algo()
+    agent = algorithm.learner_group._learner.module[DEFAULT_MODULE_ID]
+    for module in (agent, algorithm.env_runner.module):
+        module.policy.load(start)
+    return Learner(lambda: algorithm.train()["env_runners"]["num_env_steps_sampled"], agent)
+
+
+class _BaselinesEnv(VecEnv):
+    def __init__(self, scenario: Scenario, count: int) -> None:
+        self.env = DialogueVectorEnv(count, scenario=scenario)
+        self._infos: list[dict[str, Any]] = [{}] * count
+        acts = MultiBinary(self.env.single_action_space.shape[0])
+        super().__init__(count, self.env.single_observation_space, acts)
+
+    def reset(self) -> np.ndarray:
+        return self.env.reset(seed=self._seeds[0])[0]
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> Any:
+        observations, rewards, ended, _, _ = self.env.step(self._actions)
+        return observations, rewards, ended, self._infos
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self.env, attr_name)] * self.num_envs
+
+    def close(self) -> None:
+        self.env.close()
+
+    set_attr = env_method = env_is_wrapped = None
+
+
+class _BothNetworks(torch.nn.Module):
+    def __init__(self, agent: AgentModule) -> None:
+        super().__init__()
+        self.agent = agent
+        self.latent_dim_pi = self.latent_dim_vf = 1
+
+    def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.forward_actor(observations), self.forward_critic(observations)
+
+    def forward_actor(self, observations: torch.Tensor) -> torch.Tensor:
+        return self.agent.masked_logits(observations)
+
+    def forward_critic(self, observations: torch.Tensor) -> torch.Tensor:
+        return self.agent.compute_values({"obs": observations})[:, None]
+
+
+def stable_baselines(
+    scenario: Scenario, settings: PPOSettings, start: Weights, seed: int
+) -> Learner:
+    env = _BaselinesEnv(scenario, settings.dialogues)
+    layers = {"policy_layers": settings.policy_layers, "value_layers": settings.value_layers}
+    torch.manual_seed(seed)
+    agent = AgentModule(
+        observation_space=env.observation_space, action_space=env.action_space, model_config=layers
+    )
+    agent.policy.load(start)
+
+    class Policy(ActorCriticPolicy):
+        def _build(self, lr_schedule: Any) -> None:
+            self.mlp_extractor = _BothNetworks(agent)
+            self.action_net = self.value_net = torch.nn.Identity()
+            self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), fused=True)
+
+    model = BaselinesPPO(
+        Policy,
+        env,
+        learning_rate=settings.policy_learning_rate,
+        n_steps=settings.steps,
+        batch_size=settings.minibatch,
+        n_epochs=settings.epochs,
+        gamma=settings.discount,
+        gae_lambda=settings.gae_lambda,
+        clip_range=settings.clip,
+        ent_coef=settings.entropy_bonus,
+        # Both networks are clipped as one, so the value's large gradient must be scaled down.
+        vf_coef=0.005,
+        max_grad_norm=settings.gradient_clip,
+        seed=seed,
+    )
+
+    def iterate() -> float:
+        model.learn(settings.dialogues * settings.steps, reset_num_timesteps=False)
+        return float((model.rollout_buffer.episode_starts == 0).sum())
+
+    return Learner(iterate, agent)
