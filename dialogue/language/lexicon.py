@@ -29,7 +29,8 @@ _LONGEST_MATCH = 10
 _DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
 _ARTICLES = ("the", "a", "an", "my", "our", "that", "this")
 _CLOCK = re.compile(
-    r"(?:(?P<part>half|quarter) (?P<side>past|to) )?(?P<hour>\d{1,2})(?:[:. ](?P<minute>\d\d))?"
+    r"(?:(?P<part>half|quarter) (?:(?P<side>past|to) )?)?"
+    r"(?P<hour>\d{1,2})(?:[:. ](?P<minute>\d\d))?"
     r"(?: ?o ?'? ?clock)? ?(?:(?P<am>a\.?m\.?|in the morning)"
     r"|(?P<pm>p\.?m\.?|in the (?:afternoon|evening)|at night|tonight))?"
 )
@@ -40,10 +41,13 @@ def _words(text: str) -> list[str]:
 
 
 def closest(word: str, choices: Sequence[str]) -> str | None:
-    """The first choice within a typo of `word`, or two if it is long. Short words are exact."""
+    """The first choice within a typo of `word`, or two if it is long.
+
+    Short words and first letters are taken as typed: "worth" is not "north".
+    """
     typos = 0 if len(word) < 4 or not word.isalpha() else 1 if len(word) < 11 else 2
-    found = process.extractOne(word, choices, scorer=OSA.distance, score_cutoff=typos)
-    return found[0] if found else None
+    found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=typos, limit=None)
+    return next((choice for choice, _, _ in found if choice[:1] == word[:1]), None)
 
 
 class Lexicon:
@@ -147,6 +151,17 @@ class Lexicon:
         typed = clean_text(text) if bare and not phrases.slot.booking else None
         return self._partial(domain, tag, words) or typed
 
+    def whole_value(self, domain: str, tag: str, text: str) -> str | None:
+        """As `value`, if `text` is beyond doubt a value of the slot and nothing more."""
+        phrases, words = self.slots[domain][tag], _words(text)
+        sources = [source for source, _ in phrases.slot.values_from]
+        is_place = len(words) == 2 and words[0] in ("the", "my") and words[1] in sources
+        is_time = phrases.is_time and _CLOCK.fullmatch(_with_digits(text.strip(" .!")))
+        if is_place or is_time or "".join(words) in self._values[domain, tag]:
+            return self.value(domain, tag, text)
+        is_open = normalise_value(self.domains[domain], phrases.slot.name, text) == DONTCARE
+        return DONTCARE if is_open and not phrases.slot.booking else None
+
     def _split_values(self, domain: str, tag: str) -> dict[str, set[str]]:
         values = self.slots[domain][tag].values
         return {value: set(_words(value)).difference(_ARTICLES) for value in values}
@@ -166,8 +181,12 @@ class Lexicon:
         return None
 
 
+def _with_digits(text: str) -> str:
+    return " ".join(_DIGITS.get(word, word) for word in clean_text(text).split())
+
+
 def _time(text: str, phrases: SlotPhrases) -> str | None:
-    text = " ".join(_DIGITS.get(word, word) for word in clean_text(text).split())
+    text = _with_digits(text)
     clock = _CLOCK.search(text)
     if clock is None or re.search(r"\d{3}", text):
         return parse_time(text)

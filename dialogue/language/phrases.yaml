@@ -101,6 +101,7 @@ rules:
   affirm:
     - "{yes|yes|yeah|yep|yup|sure|ok|okay|correct|right|exactly|of course|absolutely|definitely|y|alright|indeed}{| please}"
     - "{yes|yeah|yep|ok|}{,|} {that's right|that is correct|that's it|that works|that's fine|sounds good|that sounds great|perfect|please do|go ahead|the same}"
+    - "{sounds good|that sounds good|great|perfect|fine|that's fine|that works|lovely|good}"
   deny:
     - "{no|no|nope|nah|no no|n|no way}"
     - "{no|nope|}{,|} {that's wrong|that is not right|that's not what i want|not that|not this time|that's incorrect|something different|not the same|wrong}"
@@ -284,7 +285,7 @@ slots:
     names: [number of people, group of people, people, party size, group, party]
     after: ["for $ {people|people|people|persons|guests|adults|of us|person}"]
     say: ["there {are|will be} $ {of us|people|in my party|in our group}", "{we are|it's for|it will be|party of|a group of} ${| people}"]
-    bare: ["$ {people|of us|persons|person}", "for $"]
+    bare: ["$ {people|of us|persons|person}", "for $", "$"]
     means:
       "1": [just me, myself, only me]
       "2": [both of us, a couple, me and my wife, my husband and i]

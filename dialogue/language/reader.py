@@ -97,6 +97,8 @@ class Reader:
         ]
 
     def _acts(self, reading: "_Reading") -> list[Act]:
+        if answer := self._plain_answer(reading.message):
+            return [answer]
         if not self._is_intelligible(reading):
             return []
         text, system_acts, current = reading.message
@@ -117,6 +119,18 @@ class Reader:
         detailed = {act.domain for act in acts if act.slot}
         kept = (a for a in acts if a.slot or a.intent != "inform" or a.domain not in detailed)
         return list(dict.fromkeys(kept))
+
+    def _plain_answer(self, message: Message) -> Act | None:
+        """A value and nothing else, for the one slot that was asked for, needs no model."""
+        asked = [act for act in message.system_acts if act.intent == "request"]
+        if len(asked) != 1 or asked[0].domain not in self.lexicon.domains:
+            return None
+        _, domain, slot, _ = asked[0]
+        tag = labels.slot_tag(self.lexicon.domains[domain], slot)
+        if tag not in self.lexicon.slots[domain]:
+            return None
+        value = self.lexicon.whole_value(domain, tag, message.text)
+        return Act("inform", domain, slot, value) if value else None
 
     def _is_intelligible(self, reading: "_Reading") -> bool:
         """Most of the words must be known, apart from values, and at least one."""
@@ -213,14 +227,24 @@ class _Reading:
 
     def _indifference(self, acts: Sequence[Act]) -> list[Act]:
         """A bare "it doesn't matter" answers whatever was asked and is otherwise unanswered."""
-        if DONTCARE not in self.prediction.intents or any(a.value == DONTCARE for a in acts):
+        intents = set(self.prediction.intents)
+        # "Do you have an area in mind?" "No."
+        declines = "deny" in intents and not acts and not intents & {*GENERAL_INTENTS, "nobook"}
+        declines &= all(act.intent != "confirm" for act in self.message.system_acts)
+        if not (DONTCARE in intents or declines) or any(a.value == DONTCARE for a in acts):
             return []
         return [
             Act("inform", asked.domain, asked.slot, DONTCARE)
             for asked in self.message.system_acts
             if asked.intent == "request"
+            and self._is_optional(asked)
             and asked.slot not in slots_of(acts, "inform", asked.domain)
         ]
+
+    def _is_optional(self, asked: Act) -> bool:
+        domain = self.lexicon.domains.get(asked.domain)
+        slot = domain.slot(asked.slot) if domain else None
+        return slot is not None and slot.searchable
 
     def _booking(self, acts: Sequence[Act]) -> list[Act]:
         refuses = self._chance("nobook") > _LIKELY

@@ -156,7 +156,7 @@ class _Passage:
         source = self._source(act)
         return source is not None and act.value != f"the {source}"
 
-    def _value(self, act: Act) -> str:
+    def _value(self, act: Act, named: bool = True) -> str:
         source = self._source(act)
         if source is None:
             return self._mark(act, _spell(act.value, self.slots[act.slot], self.generator))
@@ -164,7 +164,8 @@ class _Passage:
         noun = self.speaker.domains[source]["nouns"][0] if source else ""
         if not self._is_same(act):
             return f"{owner} {self._mark(act, noun)}"
-        same = self._mark(act, f"same {self.generator.choice(self._lists(act)['names'])}")
+        called = self.generator.choice(self._lists(act)["names"]) if named else ""
+        same = self._mark(act, f"same {called}".strip())
         tail = self._fill(" as @1{|||| booking}", first=f"{owner} {noun}") if source else ""
         return self._fill("{the |the |}@1", first=same + tail)
 
@@ -182,6 +183,8 @@ class _Passage:
     def _answer(self, act: Act) -> str:
         if self._is_flag(act):
             return self._fill(f"<{act.value}>")
+        if self._is_same(act) and self._chance(0.5):
+            return self._fill("<answer>", first=self._value(act, named=False))
         short = ["$"] if self._is_same(act) or self._chance(0.5) else self._lists(act)["bare"]
         return self._fill("<answer>", first=self._fill(short or "$", act))
 
@@ -298,8 +301,8 @@ def _spell(value: str, phrases: SlotPhrases, generator: random.Random) -> str:
     draw = generator.random()
     if phrases.is_time and re.fullmatch(r"([01]\d|2[0-3]):\d\d", value):
         hour, minute = int(value[:2]), value[3:]
-        if draw < 0.6:
-            return value if draw < 0.4 or phrases.slot.booking else f"{hour}:{minute}"
+        if draw < (0.3 if minute == "00" else 0.7):
+            return f"{hour}:{minute}" if draw < 0.2 and not phrases.slot.booking else value
         half, dial = "pm" if hour >= 12 else "am", hour % 12 or 12
         ways = [f"{dial}:{minute}{half}", f"{dial}:{minute} {half}", f"{dial}.{minute} {half}"]
         if minute == "00":
@@ -307,9 +310,9 @@ def _spell(value: str, phrases: SlotPhrases, generator: random.Random) -> str:
             ways = [f"{dial}{half}", f"{dial} {half}"] * 2 + [f"{dial} in the {part}"]
             ways += ["noon"] * 4 * (hour == 12)
             if 0 < hour < 12 or (phrases.slot.booking and f"{dial:02}:59" < min(phrases.values)):
-                ways += [f"{dial}", f"{dial} o'clock", NUMBER_WORDS[dial]]
+                ways += [f"{dial}"] * 4 + [f"{dial} o'clock", NUMBER_WORDS[dial]]
         elif minute == "30":
-            ways.append(f"half past {dial} {half}")
+            ways += [f"half past {dial} {half}", f"half {dial} {half}"]
         return generator.choice(ways)
     if value in phrases.synonyms and draw < (0.1 if phrases.is_number else 0.25):
         return generator.choice(phrases.synonyms[value])

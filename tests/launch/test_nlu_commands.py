@@ -31,8 +31,8 @@ def run(tmp_path_factory):
     (folder / "train.txt").write_text("\n".join(records * 10))
     (folder / "dev.txt").write_text("\n".join(records))
     (folder / "test.txt").write_text("\n".join([*records[3:], "play O\nUnheardOf\n"]))
-    settings = [SMALL_TEACHER, "teacher.batch_size=8", "student.batch_size=16", "student.epochs=3"]
-    settings += ["student_seeds=2", "ablation=true"]
+    settings = [SMALL_TEACHER, "teacher.batch_size=8", "student.batch_size=16", "student.steps=50"]
+    settings += ["teacher.steps=100", "student_seeds=2", "ablation=true"]
     options = [f"--set={setting}" for setting in settings]
     dcda("nlu", "train", "--data", folder, "--out", folder / "run", "--cpus=1", *options)
     return folder / "run"
@@ -82,7 +82,7 @@ def test_a_dialogue_run_takes_a_model_of_its_own_domains_only(run, town_run, tmp
     with pytest.raises(InputError, match="not trained on these domains"):
         Reader.load(run, domains)
 
-    options = [SMALL_TEACHER, "generated_turns=200", "student.epochs=1"]
+    options = [SMALL_TEACHER, "generated_turns=200", "student.epochs=1", "teacher.epochs=1"]
     options = ["--config=quick", "--cpus=1", *(f"--set={option}" for option in options)]
     dcda("nlu", "train", "--data", dialogue_run, "--out", tmp_path / "nlu", *options)
     report = json.loads((tmp_path / "nlu" / "report.json").read_text())

@@ -260,13 +260,14 @@ def _roughen(lexicon: Lexicon, utterance: Utterance, generator: random.Random) -
     """As people type in a chat: often without punctuation, and with a slip here and there."""
     careless = generator.random() < 0.4
     words, tags = [], []
-    for word, tag in zip(utterance.words, utterance.tags, strict=True):
+    for word, tag, hints in zip(utterance.words, utterance.tags, utterance.hints, strict=True):
         if careless and tag == OUTSIDE and word in "?.,!":
             continue
         if careless and word == "n't" and words and tag == OUTSIDE:
             words[-1] += "nt"
             continue
-        if len(word) > 3 and word.isalpha() and generator.random() < _TYPO_RATE:
+        # The reader mends slips in the tables' words, but only those that training never saw.
+        if len(word) > 3 and word.isalpha() and not hints and generator.random() < _TYPO_RATE:
             at = generator.randrange(1, len(word) - 1)
             slip = generator.choice((word[at + 1], word[at + 1] + word[at], word[at] * 2))
             word = word[:at] + slip + word[at + 2 :]

@@ -123,7 +123,7 @@ class Lesson:
                     facts
                     | description
                     | {
-                            "parameters": sum(parameter.numel() for parameter in network.parameters()),
+                        "parameters": sum(parameter.numel() for parameter in network.parameters()),
                         "dev": evaluate(network.eval(), self.corpus, "dev"),
                         "test": evaluate(network, self.corpus, "test"),
                     }

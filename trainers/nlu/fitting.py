@@ -19,6 +19,7 @@ from .settings import Distillation, Learner, Teacher
 
 _IGNORED = -100
 _STEPS_PER_UPDATE = 50
+_EPOCH_RANGE = (3, 100)
 _WARM_UP_SHARE = 0.06
 # Batches are cut from sorted pools of this many: even in length, and still new in each epoch.
 _BATCHES_PER_POOL = 50
@@ -114,7 +115,8 @@ def fit(
     optimiser = _optimiser(trained, learner)
     peaks = [group["lr"] for group in optimiser.param_groups]
     steps = math.ceil(len(utterances) / learner.batch_size)
-    total = steps * learner.epochs
+    epochs = learner.epochs or int(np.clip(round(learner.steps / steps), *_EPOCH_RANGE))
+    total = steps * epochs
 
     def finish_epoch(step: int, scalars: dict[str, float]) -> Update:
         if dev:
@@ -126,7 +128,7 @@ def fit(
     step = _restore(trained, optimiser, checkpoint) if checkpoint else 0
     if step >= total:
         yield finish_epoch(step, {})
-    for epoch in range(step // steps, learner.epochs):
+    for epoch in range(step // steps, epochs):
         generator = np.random.default_rng([seed, epoch])
         torch.manual_seed(generator.integers(2**62))
         network.train()

@@ -10,7 +10,8 @@ from ...dialogue.language.architecture import Architecture
 
 class Learner(Settings):
     model: Architecture = Architecture()
-    epochs: int = Field(8, ge=1, le=10_000)
+    steps: int = Field(4500, ge=1, le=10**8)
+    epochs: int | None = Field(None, ge=1, le=10_000)
     batch_size: int = Field(64, ge=1, le=4096)
     learning_rate: float = Field(5e-3, gt=0, le=1)
     weight_decay: float = Field(0.05, ge=0, le=1)

@@ -6,7 +6,7 @@ teacher:
   frozen_layers: 2
   learns_swaps: false
   model: {decoder_size: 128, dropout: 0.1}
-  epochs: 4
+  steps: 1600
   batch_size: 32
   learning_rate: 0.001
   weight_decay: 0.01

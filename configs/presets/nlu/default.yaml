@@ -19,7 +19,7 @@ teacher:
     attention_size: 128
     decoder_size: 128
     dropout: 0.3
-  epochs: 4
+  steps: 1100
   batch_size: 128
   # The peak: it rises over the first steps, and then falls to zero.
   learning_rate: 0.003
@@ -35,7 +35,10 @@ student:
     dropout: 0.25
     # `token`: every word votes for the intent. `sentence`: one prediction from the words' mean.
     intent_level: token
-  epochs: 8
+  # Rounded to whole epochs, from 3 to 100, so that a small corpus is gone through more often.
+  steps: 4500
+  # If set, it counts instead of `steps`.
+  epochs: null
   batch_size: 64
   learning_rate: 0.005
   weight_decay: 0.05
