@@ -4,7 +4,6 @@ import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import torch
@@ -41,7 +40,7 @@ def train_agent(plan: AgentPlan, checkpoint: Snapshot | None) -> Iterator[Update
         name = zlib.crc32((plan.domain or "").encode())
         return int(np.random.SeedSequence([plan.seed, name, *purpose]).generate_state(1)[0])
 
-    algorithm = build_ppo(scenario, settings, seed_for(0) // 2)
+    algorithm = build_ppo(scenario, settings, seed_for(0))
     learner, scalars = algorithm.learner, {}
     agent = learner.agent
     if checkpoint:
@@ -132,21 +131,14 @@ def _named(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def _state(learner: ArrayLearner) -> dict[str, np.ndarray]:
-    state = _named("policy", learner.agent.policy.weights())
-    state |= _named("value", learner.agent.value.weights())
+    state = {}
     for name, optimiser in learner.optimisers.items():
-        for index, moments in optimiser.state_dict()["state"].items():
-            arrays = {key: tensor.numpy().copy() for key, tensor in moments.items()}
-            state |= _named(f"{name} optimiser/{index}", arrays)
+        state |= _named(name, getattr(learner.agent, name).weights())
+        state |= _named(f"{name} optimiser", optimiser.state())
     return state
 
 
 def _restore(learner: ArrayLearner, tensors: dict[str, np.ndarray]) -> None:
-    learner.agent.policy.load(section(tensors, "policy"))
-    learner.agent.value.load(section(tensors, "value"))
     for name, optimiser in learner.optimisers.items():
-        state: dict[int, Any] = {}
-        for path, array in section(tensors, f"{name} optimiser").items():
-            index, key = path.split("/")
-            state.setdefault(int(index), {})[key] = torch.tensor(array)
-        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+        getattr(learner.agent, name).load(section(tensors, name))
+        optimiser.load(section(tensors, f"{name} optimiser"))

@@ -5,7 +5,7 @@ from torch.nn import functional
 
 from .demonstrations import Demonstrations
 from .network import AgentModule
-from .optimising import descend, make_optimiser
+from .optimising import Optimiser
 from .settings import ImitationSettings
 
 
@@ -15,11 +15,11 @@ def imitate(agent: AgentModule, examples: Demonstrations, settings: ImitationSet
     features, masks = observations[:, : agent.features], observations[:, agent.features :]
     smoothing = settings.label_smoothing
     targets = torch.tensor(examples.actions).float() * (1 - 2 * smoothing) + smoothing
-    optimiser = make_optimiser(settings.optimiser, agent.policy, settings.learning_rate)
+    optimiser = Optimiser(settings.optimiser, agent.policy, settings.learning_rate)
     loss = torch.zeros(())
     for rows in torch.randint(len(targets), (settings.updates, settings.batch)):
         logits = agent.policy(features[rows])
         loss = functional.binary_cross_entropy_with_logits(logits, targets[rows], masks[rows])
         loss.backward()
-        descend(optimiser)
+        optimiser.descend()
     return loss.item()

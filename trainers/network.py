@@ -33,18 +33,18 @@ class Network(nn.ModuleList):
         return functional.linear(features, last.weight, last.bias)
 
     @cached_property
-    def flat(self) -> torch.Tensor:
-        """All weights as one tensor, of which the layers and their gradients become views.
+    def flat(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """All weights, and their gradient, as one tensor each. The layers become views of them.
 
         With networks this small, an optimiser's time goes by the number of tensors.
         """
-        flat = nn.utils.parameters_to_vector(self.parameters()).detach()
-        flat.grad, start = torch.zeros_like(flat), 0
+        weights = nn.utils.parameters_to_vector(self.parameters()).detach()
+        gradient, start = torch.zeros_like(weights), 0
         for parameter in self.parameters():
             part = slice(start, start := start + parameter.numel())
-            parameter.data = flat[part].view_as(parameter)
-            parameter.grad = flat.grad[part].view_as(parameter)
-        return flat
+            parameter.data = weights[part].view_as(parameter)
+            parameter.grad = gradient[part].view_as(parameter)
+        return weights, gradient
 
     def weights(self) -> dict[str, np.ndarray]:
         return {name: tensor.numpy().copy() for name, tensor in self.state_dict().items()}

@@ -13,13 +13,13 @@ from ray.rllib.core.rl_module import RLModuleSpec
 
 from ..envs.simulator import Scenario
 from .network import ActSet, AgentModule
-from .optimising import descend, make_optimiser
+from .optimising import Optimiser
 from .settings import PPOSettings
 
 Batch = dict[str, torch.Tensor]
 
 
-def stock_config(scenario: Scenario, settings: PPOSettings, seed: int) -> PPOConfig:
+def stock_config(scenario: Scenario, settings: PPOSettings, seed: int | None) -> PPOConfig:
     """What RLlib's own PPO needs to train an agent with these settings."""
     layers = {"policy_layers": settings.policy_layers, "value_layers": settings.value_layers}
     return (
@@ -53,10 +53,14 @@ def stock_config(scenario: Scenario, settings: PPOSettings, seed: int) -> PPOCon
 
 
 def build_ppo(scenario: Scenario, settings: PPOSettings, seed: int) -> "ArrayPPO":
-    config = stock_config(scenario, settings, seed).learners(
+    # RLlib's own seeding imports torch's compiler, which takes seconds.
+    torch.manual_seed(seed)
+    config = stock_config(scenario, settings, None).learners(
         learner_class=ArrayLearner, learner_config_dict={"settings": settings}
     )
-    return ArrayPPO(config)
+    algorithm = ArrayPPO(config)
+    algorithm.begin_round(seed, 0)
+    return algorithm
 
 
 class _LastMetrics:
@@ -79,22 +83,15 @@ class ArrayLearner(PPOTorchLearner):
     def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
         agent, settings = self.agent, self.settings
         self.optimisers = {
-            "policy": make_optimiser(settings.policy_optimiser, agent.policy, 1.0),
-            "value": make_optimiser("adam", agent.value, 1.0),
+            "policy": Optimiser(settings.policy_optimiser, agent.policy, 0.0),
+            "value": Optimiser("adam", agent.value, 0.0),
         }
-        for name, optimiser in self.optimisers.items():
-            self.register_optimizer(
-                module_id=module_id,
-                optimizer_name=name,
-                optimizer=optimiser,
-                params=optimiser.param_groups[0]["params"],
-            )
 
     def learn(self, batch: Batch, iteration: int) -> dict[str, float]:
         settings, size = self.settings, len(batch[Columns.OBS])
         decay = 0.5 ** (iteration / settings.rate_half_life) if settings.rate_half_life else 1.0
-        self.optimisers["policy"].param_groups[0]["lr"] = decay * settings.policy_learning_rate
-        self.optimisers["value"].param_groups[0]["lr"] = decay * settings.value_learning_rate
+        self.optimisers["policy"].rate = decay * settings.policy_learning_rate
+        self.optimisers["value"].rate = decay * settings.value_learning_rate
         last: Any = _LastMetrics()
         logger, self.metrics = self.metrics, last
         for _ in range(settings.epochs):
@@ -124,7 +121,7 @@ class ArrayLearner(PPOTorchLearner):
         )
         loss.backward()
         for optimiser in self.optimisers.values():
-            descend(optimiser, self.settings.gradient_clip)
+            optimiser.descend(self.settings.gradient_clip)
 
 
 class ArrayPPO(PPO):
@@ -135,7 +132,6 @@ class ArrayPPO(PPO):
         parts: Any = self.learner_group, self.env_runner
         self.learner: ArrayLearner = parts[0]._learner
         self._env = parts[1].env.unwrapped
-        self.begin_round(config["seed"], 0)
 
     def _setup_logdir(self) -> None:
         # RLlib would leave an empty folder in the user's home for every agent.

@@ -15,6 +15,7 @@ from ..dialogue.world import World
 from ..envs.scenarios import Arena
 from .demonstrations import from_policy
 from .network import Network
+from .optimising import Optimiser
 from .transfer import Donors
 
 _MOST_DONORS = 8
@@ -61,13 +62,14 @@ def distil(arena: Arena, donors: Donors, seed: int) -> Teacher:
         )
         lessons.append((int(shown.domains[0]), observations, actions))
     teacher = Teacher(arena.world)
-    optimiser = torch.optim.Adam(teacher.parameters(), _RATE, fused=True)
+    networks = teacher.slot, teacher.slot_acts, teacher.domain_acts
+    optimisers = [Optimiser("adam", network, _RATE) for network in networks]
     for _ in range(_UPDATES):
         for domain, observations, actions in lessons:
             rows = torch.randint(len(actions), (_BATCH,))
             seen, masks = observations[rows], observations[rows, -actions.shape[1] :]
             logits = teacher(domain, seen)
             functional.binary_cross_entropy_with_logits(logits, actions[rows], masks).backward()
-        optimiser.step()
-        optimiser.zero_grad()
+        for optimiser in optimisers:
+            optimiser.descend()
     return teacher

@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from dcda.launch.cluster import Cluster
 from dcda.launch.dialogue.job import agent_plans, central_plan, prepare
 from dcda.launch.dialogue.settings import DialogueSettings
 from dcda.trainers.network import ActSet, Network
+from dcda.trainers.optimising import Optimiser
 from dcda.trainers.task import Snapshot
 from dcda.trainers.transfer import Donors
 
@@ -97,3 +99,22 @@ def test_a_set_of_acts_is_a_product_of_bernoullis():
     torch.testing.assert_close(ours.entropy(), theirs.entropy().sum(-1))
     divergence = torch.distributions.kl_divergence(theirs, their_other).sum(-1)
     torch.testing.assert_close(ours.kl(other), divergence)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("adam", "Adam"), ("rmsprop", "RMSprop")])
+def test_the_optimisers_step_as_torchs_own_do(name, kind):
+    torch.manual_seed(0)
+    network, features = Network([5, 4, 2]), torch.randn(16, 5)
+    twin = deepcopy(network)
+    ours, theirs = (
+        Optimiser(name, network, 0.01),
+        getattr(torch.optim, kind)(twin.parameters(), 0.01),
+    )
+    for _ in range(20):
+        for model in (network, twin):
+            model(features).square().sum().backward()
+        ours.descend(largest_norm=0.5)
+        torch.nn.utils.clip_grad_norm_(twin.parameters(), 0.5)
+        theirs.step()
+        theirs.zero_grad()
+    torch.testing.assert_close(network.state_dict(), twin.state_dict(), atol=1e-4, rtol=0)
