@@ -38,10 +38,11 @@ def _invent_wish(
     searched = _searched_slots(domain, set(repeats), generator)
     constraints = {slot.name: value(slot, row) for slot in searched}
     constraints = {name: value for name, value in constraints.items() if value != UNKNOWN}
-    named = [other.name for other, _ in earlier if other.entity_slot]
-    generator.shuffle(named)
-    open_places = [slot for slot in searched if slot.kind == "text" and domain.dispatched]
-    places = {slot.name: other for slot, other in zip(open_places, named, strict=False)}
+    places: dict[str, str] = {}
+    for slot in searched:
+        named = [one.name for one, _ in earlier if (one.name, one.entity_slot) in slot.values_from]
+        if unused := [name for name in named if name not in places.values()]:
+            places[slot.name] = generator.choice(unused)
 
     details = [slot for slot in domain.slots if slot.booking]
     booking = {slot.name: value(slot, row) for slot in details} if generator.random() < 0.5 else {}

@@ -15,7 +15,7 @@ reward:
   exchange_cost: 1
   # For each requestable slot told that the user does not want. Lower gives shorter dialogues and
   # worse precision.
-  unasked_cost: 0.65
+  unasked_cost: 0.75
   act_cost: 0.02
   # For saying nothing, and for each act that repeats itself or comes too soon.
   needless_cost: 1.2
