@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from .domain import MAX_SLOTS
-from .kernel import Record, kernel
+from .kernel import Array, Record, kernel
 
 INTENTS = (
     *("inform", "request", "book", "nobook", "affirm", "deny"),
@@ -40,7 +40,7 @@ class CodedAct(Record):
 
 class Utterance(Record):
     count: int
-    acts: Annotated[np.ndarray, CodedAct, MAX_ACTS]
+    acts: Annotated[Array[CodedAct], CodedAct, MAX_ACTS]
 
 
 @kernel

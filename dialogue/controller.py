@@ -6,9 +6,10 @@ import numpy as np
 
 from .actions import express
 from .codes import INFORM, NO_DOMAIN, SAME, Utterance, is_reference
-from .kernel import Record, kernel
-from .sharing import FULL, MAX_HISTORY, OFF, History, carry, confirm_guesses, resolve
-from .tracker import find_entity, track
+from .database import Schema
+from .kernel import Array, Record, kernel
+from .sharing import FULL, MAX_HISTORY, OFF, History, Link, carry, confirm_guesses, resolve
+from .tracker import Belief, find_entity, track
 
 
 class Floor(Record):
@@ -53,11 +54,11 @@ def _queue_domains(floor: Floor, heard: Utterance) -> None:
 
 @kernel
 def route(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
-    links: np.ndarray,
+    links: Array[Link],
     floor: Floor,
-    beliefs: np.ndarray,
+    beliefs: Array[Belief],
     heard: Utterance,
 ) -> None:
     """Track a user's turn and queue the domains that must answer. Resolves `heard` in place."""
@@ -87,10 +88,10 @@ def route(
 
 @kernel
 def answer(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
     floor: Floor,
-    beliefs: np.ndarray,
+    beliefs: Array[Belief],
     action: np.ndarray,
     available: bool,
     reply: Utterance,

@@ -11,10 +11,11 @@ from .acts import GENERAL, Act
 from .codec import Codec
 from .codes import Utterance
 from .controller import Floor, answer, route
+from .database import Schema
 from .features import feature_count, observation_size, observe
-from .kernel import kernel
+from .kernel import Array, kernel
 from .policies import Policy
-from .sharing import MAX_HISTORY
+from .sharing import MAX_HISTORY, Link
 from .tracker import Belief
 from .values import normalise_value
 from .world import World
@@ -32,7 +33,7 @@ class Conversation:
     def __init__(
         self,
         world: World,
-        links: np.ndarray,
+        links: Array[Link],
         policy: Policy,
         sharing: int,
         backend: Backend | None = None,
@@ -146,12 +147,12 @@ class Conversation:
 
 @kernel
 def _hear(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
-    floors: np.ndarray,
-    beliefs: np.ndarray,
-    utterances: np.ndarray,
-    links: np.ndarray,
+    floors: Array[Floor],
+    beliefs: Array[Belief],
+    utterances: Array[Utterance],
+    links: Array[Link],
     slots: int,
     observations: np.ndarray,
 ) -> None:
@@ -164,11 +165,11 @@ def _hear(
 
 @kernel
 def _answer(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
-    floors: np.ndarray,
-    beliefs: np.ndarray,
-    utterances: np.ndarray,
+    floors: Array[Floor],
+    beliefs: Array[Belief],
+    utterances: Array[Utterance],
     action: np.ndarray,
     available: bool,
 ) -> None:

@@ -106,7 +106,7 @@ def dispatched_row(schema: Schema, values: BySlot) -> int:
     digest = 0
     for slot in range(schema.slots):
         if has(schema.searchable, slot) and values[slot] > ANY:
-            digest = (digest * 1_000_003 + np.int64(values[slot]) * 7_919 + slot) % 2_147_483_647
+            digest = (digest * 1_000_003 + int(values[slot]) * 7_919 + slot) % 2_147_483_647
     return digest % schema.rows
 
 

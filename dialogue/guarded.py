@@ -9,7 +9,9 @@ from .actions import DOMAIN_ACTIONS
 from .acts import Act
 from .conversation import Backend, Conversation
 from .features import feature_count
+from .kernel import Array
 from .policies import Policy
+from .sharing import Link
 from .world import World
 
 _BOOK = DOMAIN_ACTIONS.index("book")
@@ -24,7 +26,7 @@ class GuardedConversation(Conversation):
     def __init__(
         self,
         world: World,
-        links: np.ndarray,
+        links: Array[Link],
         policy: Policy,
         sharing: int,
         backend: Backend | None = None,

@@ -9,14 +9,16 @@ from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar, cast, get_origin
+from typing import Any, ClassVar, Protocol, TypeVar, cast, get_origin, overload
 
 import numba
+import numba.core.config
 import numpy as np
 import platformdirs
 from numba.core import types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Element = TypeVar("Element", covariant=True)
 
 _LAYERS = ("dialogue", "envs", "trainers")
 
@@ -49,11 +51,12 @@ def allocating_kernel(function: Function) -> Function:
     return _compiled(function)
 
 
-def _compiled(function: Function, **options: bool) -> Function:
-    config: Any = numba.config
+def _compiled(function: Function, **options: Any) -> Function:
+    config: Any = numba.core.config
     users_folder, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()
     try:
-        compiler = numba.njit(cache=True, no_cfunc_wrapper=True, error_model="numpy", **options)
+        njit: Any = numba.njit
+        compiler = njit(cache=True, no_cfunc_wrapper=True, error_model="numpy", **options)
         compiled = compiler(function)
     finally:
         config.CACHE_DIR = users_folder
@@ -67,7 +70,7 @@ def _compile_once_for_all_integers(dispatcher: Any) -> None:
     template_for = dispatcher.get_call_template
 
     def widened(argument: Any) -> Any:
-        signed = isinstance(argument, types.Integer) and argument.signed
+        signed = getattr(argument, "signed", False)
         return types.int64 if signed else types.unliteral(argument)
 
     dispatcher.get_call_template = lambda arguments, keywords: template_for(
@@ -75,11 +78,22 @@ def _compile_once_for_all_integers(dispatcher: Any) -> None:
     )
 
 
+class Array(Protocol[Element]):
+    """A NumPy array of records, as the type checker should see it."""
+
+    @overload
+    def __getitem__(self, index: int | tuple[int, int], /) -> Element: ...
+    @overload
+    def __getitem__(self, index: slice | str, /) -> Any: ...
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+    def __len__(self) -> int: ...
+
+
 class Record:
     """Declares a struct. Kernels get its instances by pointer, so passing one costs nothing.
 
     A field is an `int`, a `float`, a `bool`, another record, or an array of one of those, written
-    `Annotated[np.ndarray, element, length]`.
+    `Annotated[type, element, length]`.
     """
 
     layout: ClassVar[np.dtype]
@@ -95,7 +109,7 @@ class Record:
         cls.layout = np.dtype((np.record, cast(Any, fields)))
 
     @classmethod
-    def zeros(cls, *shape: int) -> np.ndarray:
+    def zeros(cls, *shape: int) -> Any:
         return np.zeros(shape, cls.layout)
 
 

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..configs.errors import InputError
 from ..configs.storage import StoredRun
+from .kernel import Array
 from .policies import AgentsPolicy, CentralPolicy, Policy, RandomPolicy, RulePolicy, section
 from .serialise import domain_from_json
-from .sharing import SharedPair, link_domains
+from .sharing import Link, SharedPair, link_domains
 from .world import World
 
 PolicyName = Literal["dcda", "central", "imitation", "rule", "random"]
@@ -50,7 +51,7 @@ class Parts:
         return cls(run, World(domains), index.pairs)
 
     @cached_property
-    def links(self) -> np.ndarray:
+    def links(self) -> Array[Link]:
         return link_domains(self.world, self.pairs)
 
     def weights(self, domain: str, which: str = "best") -> dict[str, np.ndarray]:

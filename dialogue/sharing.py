@@ -22,7 +22,7 @@ from .codes import (
 )
 from .database import Schema, cell
 from .domain import MAX_SLOTS
-from .kernel import Record, kernel
+from .kernel import Array, Record, kernel
 from .tracker import Belief, entity_is_named, set_value, stated
 from .world import World
 
@@ -63,7 +63,7 @@ class History(Record):
     domains: Annotated[np.ndarray, int, MAX_HISTORY]
 
 
-def link_domains(world: World, learnt: Sequence[SharedPair]) -> np.ndarray:
+def link_domains(world: World, learnt: Sequence[SharedPair]) -> Array[Link]:
     """`Link`s indexed [target domain, source domain], from learnt pairs and the specs' own."""
     links = Link.zeros(len(world.domains), len(world.domains))
     links["referent"] = NO_SLOT
@@ -111,10 +111,10 @@ def _held_value(schema: Schema, table: np.ndarray, belief: Belief, slot: int) ->
 
 @kernel
 def resolve(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
-    links: np.ndarray,
-    beliefs: np.ndarray,
+    links: Array[Link],
+    beliefs: Array[Belief],
     history: History,
     domain: int,
     slot: int,
@@ -146,10 +146,10 @@ def _holds(schema: Schema, belief: Belief, slots: int, value: int) -> bool:
 
 @kernel
 def carry(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
-    links: np.ndarray,
-    beliefs: np.ndarray,
+    links: Array[Link],
+    beliefs: Array[Belief],
     history: History,
     domain: int,
 ) -> int:
@@ -178,7 +178,7 @@ def carry(
                     if entity_is_named(source_schema, table, source):
                         value = cell(source_schema, table, source.row, origin)
                 elif has(stated(source_schema, source), origin):
-                    value = source.value[origin]
+                    value = int(source.value[origin])
                 # One place cannot be both ends of a journey.
                 if value != NONE and not _holds(schema, belief, schema.text, value):
                     best, best_value, best_similarity = slot, value, link.similarity[slot]

@@ -2,11 +2,9 @@
 
 from typing import Annotated
 
-import numpy as np
-
 from ..dialogue.codes import has
 from ..dialogue.domain import MAX_SLOTS
-from ..dialogue.kernel import Record, kernel
+from ..dialogue.kernel import Array, Record, kernel
 from .chance import Chance, below
 
 # Each item stands at most once, and a turn concerns few domains.
@@ -23,7 +21,7 @@ class Item(Record):
 
 class Agenda(Record):
     depth: int
-    items: Annotated[np.ndarray, Item, _MOST_ITEMS]
+    items: Annotated[Array[Item], Item, _MOST_ITEMS]
 
 
 @kernel

@@ -10,9 +10,9 @@ from ..configs.errors import InputError
 from ..dialogue import codes
 from ..dialogue.codec import Codec
 from ..dialogue.corpus.records import DomainGoal, Goal
-from ..dialogue.database import search
+from ..dialogue.database import Schema, search
 from ..dialogue.domain import Domain
-from ..dialogue.kernel import kernel
+from ..dialogue.kernel import Array, kernel
 from ..dialogue.world import World
 from .goals import MAX_WISHES, Bank, CodedGoal, Pattern, Wish
 from .invention import invent_goal
@@ -162,9 +162,9 @@ def _choices(world: World) -> np.ndarray:
 
 @kernel
 def _check_and_tie(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
-    patterns: np.ndarray,
+    patterns: Array[Pattern],
     entries: np.ndarray,
     can_be_met: np.ndarray,
 ) -> None:

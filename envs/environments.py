@@ -68,7 +68,9 @@ class _Dialogues:
         )
         self.simulator = Simulator(scenario, size, restarts)
         self._one_hot = None if scenario.domain else np.eye(len(scenario.world.domains), dtype="f4")
-        width = observation_size(scenario.slots) + (0 if scenario.domain else len(self._one_hot))
+        width = observation_size(scenario.slots) + (
+            0 if scenario.domain else len(scenario.world.domains)
+        )
         self.observation_space = Box(0, 1, (width,), np.float32)
         self.action_space = MultiDiscrete([2] * action_count(scenario.slots))
         self._codec = self.simulator.codec if render_mode else None

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..dialogue.codes import ANY, DAY_MINUTES, FIRST_TIME, NONE, UNLISTED, BySlot, has, is_reference
 from ..dialogue.database import KEY, Schema, constrained, row_meets, search
-from ..dialogue.kernel import Record, kernel
+from ..dialogue.kernel import Array, Record, kernel
 from .chance import Chance, below, scramble
 
 MAX_WISHES = 7
@@ -33,7 +33,7 @@ class CodedGoal(Record):
     # Wishes before `start` count as already met: they are what a lone agent's values come from.
     start: int
     count: int
-    wishes: Annotated[np.ndarray, Wish, MAX_WISHES]
+    wishes: Annotated[Array[Wish], Wish, MAX_WISHES]
 
 
 class Pattern(Record):
@@ -48,14 +48,16 @@ class Pattern(Record):
 class Bank(NamedTuple):
     """Goals to draw from. A row of `entries` is (first pattern, wish to start at, wish count)."""
 
-    patterns: np.ndarray
+    patterns: Array[Pattern]
     entries: np.ndarray
     # [domain, slot] holds how many values a slot without a column may take, then the values.
     choices: np.ndarray
 
 
 @kernel
-def repeated_wish(schemas: np.ndarray, goal: CodedGoal, index: int, slot: int, value: int) -> int:
+def repeated_wish(
+    schemas: Array[Schema], goal: CodedGoal, index: int, slot: int, value: int
+) -> int:
     """The latest earlier wish that has `value` in a slot of the same family, or -1."""
     family = schemas[goal.wishes[index].domain].family[slot]
     for earlier in range(index - 1, -1, -1):
@@ -94,12 +96,12 @@ def is_held_out(schema: Schema, wish: Wish) -> bool:
     digest = scramble(wish.requests)
     for slot in range(schema.slots):
         if wish.final[slot] != NONE:
-            digest = scramble(digest + 64 * np.int64(wish.final[slot]) + slot)
+            digest = scramble(digest + 64 * int(wish.final[slot]) + slot)
     return digest % _HELD_OUT_ONE_IN == 0 and constrained(schema, wish.final) != 0
 
 
 @kernel
-def belongs_to(schemas: np.ndarray, goal: CodedGoal, part: int) -> bool:
+def belongs_to(schemas: Array[Schema], goal: CodedGoal, part: int) -> bool:
     """A goal with no values at all has too few forms to divide, and belongs to every part."""
     held_out = has_values = False
     for index in range(goal.start, goal.count):
@@ -111,7 +113,7 @@ def belongs_to(schemas: np.ndarray, goal: CodedGoal, part: int) -> bool:
 
 @kernel
 def _redraw(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
     choices: np.ndarray,
     pattern: Pattern,
@@ -184,7 +186,7 @@ def _choose_first(
 
 @kernel
 def draw_goal(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
     bank: Bank,
     entry: int,

@@ -23,9 +23,9 @@ def _invent_wish(
     domain: Domain, earlier: list[tuple[Domain, DomainGoal]], generator: random.Random
 ) -> DomainGoal:
     repeats = {
-        slot.name: value
+        slot.name: earlier_value
         for slot in domain.slots
-        if (value := _earlier_value(domain, slot, earlier)) and generator.random() < 0.6
+        if (earlier_value := _earlier_value(domain, slot, earlier)) and generator.random() < 0.6
     }
     row, other_row = _row_with(domain, repeats, generator), _row_with(domain, {}, generator)
 

@@ -1,7 +1,5 @@
 """How the system's acts reorder the user's agenda."""
 
-import numpy as np
-
 from ..dialogue.codes import (
     BOOK,
     CONFIRM,
@@ -16,7 +14,7 @@ from ..dialogue.codes import (
     has,
 )
 from ..dialogue.database import Schema, meets
-from ..dialogue.kernel import kernel
+from ..dialogue.kernel import Array, kernel
 from .agenda import push, remove, shuffle_top
 from .chance import happens
 from .goals import CodedGoal
@@ -74,7 +72,7 @@ def _hear_fact(
 
 @kernel
 def _answer_confirmations(
-    schemas: np.ndarray, goal: CodedGoal, user: User, reply: Utterance, wrong_ones: bool
+    schemas: Array[Schema], goal: CodedGoal, user: User, reply: Utterance, wrong_ones: bool
 ) -> None:
     for place in range(reply.count):
         act = reply.acts[place]
@@ -117,7 +115,7 @@ def _answer_questions(
 
 
 @kernel
-def listen(schemas: np.ndarray, goal: CodedGoal, user: User, reply: Utterance) -> None:
+def listen(schemas: Array[Schema], goal: CodedGoal, user: User, reply: Utterance) -> None:
     user.replies = user.objections = 0
     user.agrees_in = -1
     _answer_confirmations(schemas, goal, user, reply, False)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..dialogue.codes import ANY, INFORM, REQUEST, UNLISTED, Utterance, say
-from ..dialogue.kernel import kernel
+from ..dialogue.database import Schema
+from ..dialogue.kernel import Array, kernel
 from .chance import Chance, any_of, happens
 from .goals import any_value
 
@@ -13,7 +14,7 @@ _SUBSTITUTED = 0.7
 
 @kernel
 def mishear(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
     choices: np.ndarray,
     noise: float,

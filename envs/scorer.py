@@ -30,7 +30,7 @@ from ..dialogue.database import (
     row_meets,
     shortest_index,
 )
-from ..dialogue.kernel import Record, kernel
+from ..dialogue.kernel import Array, Record, kernel
 from .goals import MAX_WISHES, CodedGoal, Wish, repeated_wish
 from .user import wish_for
 
@@ -55,7 +55,7 @@ class Ledger(Record):
     ended_on_refusal: bool
     unasked_facts: int
     stray_bookings: int
-    pages: Annotated[np.ndarray, Page, MAX_WISHES]
+    pages: Annotated[Array[Page], Page, MAX_WISHES]
     scratch: BySlot
 
 
@@ -84,7 +84,7 @@ def open_ledger(goal: CodedGoal, ledger: Ledger) -> None:
 
 
 @kernel
-def note_user(schemas: np.ndarray, goal: CodedGoal, ledger: Ledger, said: Utterance) -> None:
+def note_user(schemas: Array[Schema], goal: CodedGoal, ledger: Ledger, said: Utterance) -> None:
     ledger.turns += 1
     for place in range(said.count):
         act = said.acts[place]
@@ -97,7 +97,7 @@ def note_user(schemas: np.ndarray, goal: CodedGoal, ledger: Ledger, said: Uttera
 
 
 @kernel
-def note_system(schemas: np.ndarray, goal: CodedGoal, ledger: Ledger, reply: Utterance) -> None:
+def note_system(schemas: Array[Schema], goal: CodedGoal, ledger: Ledger, reply: Utterance) -> None:
     ledger.turns += 1
     if not ledger.said_bye:
         ledger.ended_on_refusal = False
@@ -189,7 +189,7 @@ def _booking_is_right(schema: Schema, table: np.ndarray, page: Page, values: ByS
 
 
 @kernel
-def _name_found(schemas: np.ndarray, goal: CodedGoal, ledger: Ledger, domain: int) -> int:
+def _name_found(schemas: Array[Schema], goal: CodedGoal, ledger: Ledger, domain: int) -> int:
     index, slot = wish_for(goal, domain), schemas[domain].entity_slot
     asked_by_name = goal.wishes[index].final[slot]
     return asked_by_name if asked_by_name != NONE else ledger.pages[index].answers[slot]
@@ -197,7 +197,7 @@ def _name_found(schemas: np.ndarray, goal: CodedGoal, ledger: Ledger, domain: in
 
 @kernel
 def judge(
-    schemas: np.ndarray, table: np.ndarray, goal: CodedGoal, ledger: Ledger, outcome: Outcome
+    schemas: Array[Schema], table: np.ndarray, goal: CodedGoal, ledger: Ledger, outcome: Outcome
 ) -> None:
     outcome.turns, outcome.unasked = ledger.turns, ledger.unasked_facts
     outcome.wanted_bookings = outcome.right_bookings = 0

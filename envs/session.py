@@ -18,11 +18,11 @@ from ..dialogue.codes import (
     say,
 )
 from ..dialogue.controller import Floor, answer, remember, route
-from ..dialogue.database import cell
+from ..dialogue.database import Schema, cell
 from ..dialogue.features import observe
-from ..dialogue.kernel import Record, kernel
-from ..dialogue.sharing import FULL, OFF, REFERENCES
-from ..dialogue.tracker import find_entity
+from ..dialogue.kernel import Array, Record, kernel
+from ..dialogue.sharing import FULL, OFF, REFERENCES, Link
+from ..dialogue.tracker import Belief, find_entity
 from .chance import Chance, below, seed_chance
 from .goals import Bank, CodedGoal, belongs_to, draw_goal
 from .listening import listen
@@ -81,15 +81,15 @@ class Session(Record):
 class Stage(NamedTuple):
     """What all dialogues have in common."""
 
-    schemas: np.ndarray
+    schemas: Array[Schema]
     table: np.ndarray
-    links: np.ndarray
-    rules: np.ndarray
+    links: Array[Link]
+    rules: Array[Rules]
 
 
 @kernel
 def _act_out_earlier_wishes(
-    schemas: np.ndarray, table: np.ndarray, session: Session, beliefs: np.ndarray
+    schemas: Array[Schema], table: np.ndarray, session: Session, beliefs: Array[Belief]
 ) -> None:
     """Leave the system and the user as if the wishes before `goal.start` had been met."""
     goal = session.goal
@@ -111,7 +111,7 @@ def _act_out_earlier_wishes(
 
 
 @kernel
-def _begin(stage: Stage, bank: Bank, session: Session, beliefs: np.ndarray) -> None:
+def _begin(stage: Stage, bank: Bank, session: Session, beliefs: Array[Belief]) -> None:
     rules, floor, goal = stage.rules[0], session.floor, session.goal
     # The last belief is kept blank, to clear the others with.
     for index in range(floor.history.count):
@@ -136,7 +136,7 @@ def _begin(stage: Stage, bank: Bank, session: Session, beliefs: np.ndarray) -> N
 
 @kernel
 def _backend_accepts(
-    goal: CodedGoal, schemas: np.ndarray, beliefs: np.ndarray, domain: int
+    goal: CodedGoal, schemas: Array[Schema], beliefs: Array[Belief], domain: int
 ) -> bool:
     """The details of a goal's first booking are the ones that are sold out."""
     index, schema = wish_for(goal, domain), schemas[domain]
@@ -149,7 +149,9 @@ def _backend_accepts(
 
 
 @kernel
-def _system_turn(stage: Stage, session: Session, beliefs: np.ndarray, action: np.ndarray) -> float:
+def _system_turn(
+    stage: Stage, session: Session, beliefs: Array[Belief], action: np.ndarray
+) -> float:
     """One agent's acts. After the last waiting agent's, the user listens. Returns the reward."""
     rules, floor, reply, ledger = stage.rules[0], session.floor, session.reply, session.ledger
     if floor.answered == 0:
@@ -172,7 +174,7 @@ def _system_turn(stage: Stage, session: Session, beliefs: np.ndarray, action: np
 
 
 @kernel
-def _user_turn(stage: Stage, choices: np.ndarray, session: Session, beliefs: np.ndarray) -> None:
+def _user_turn(stage: Stage, choices: np.ndarray, session: Session, beliefs: Array[Belief]) -> None:
     rules, floor, said, ledger = stage.rules[0], session.floor, session.said, session.ledger
     said.count = 0
     session.is_over = ledger.turns >= rules.max_turns
@@ -201,8 +203,8 @@ def _user_turn(stage: Stage, choices: np.ndarray, session: Session, beliefs: np.
 def step_sessions(
     stage: Stage,
     bank: Bank,
-    sessions: np.ndarray,
-    beliefs: np.ndarray,
+    sessions: Array[Session],
+    beliefs: Array[Array[Belief]],
     actions: np.ndarray,
     starting: bool,
     observations: np.ndarray,
@@ -236,8 +238,8 @@ def step_sessions(
 @kernel
 def hear_sessions(
     stage: Stage,
-    sessions: np.ndarray,
-    beliefs: np.ndarray,
+    sessions: Array[Session],
+    beliefs: Array[Array[Belief]],
     observations: np.ndarray,
     domains: np.ndarray,
 ) -> None:

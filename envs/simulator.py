@@ -11,6 +11,8 @@ from ..dialogue.actions import action_count
 from ..dialogue.acts import Act
 from ..dialogue.codec import Codec
 from ..dialogue.features import observation_size
+from ..dialogue.kernel import Array
+from ..dialogue.sharing import Link
 from ..dialogue.tracker import Belief
 from ..dialogue.world import World
 from .goals import AS_WRITTEN, Bank
@@ -38,7 +40,7 @@ class Scenario:
     world: World
     # The words in `bank` that no table has.
     strangers: list[str]
-    links: np.ndarray
+    links: Array[Link]
     bank: Bank
     goal_part: int
     sharing: int

@@ -1,7 +1,5 @@
 """What the user says next."""
 
-import numpy as np
-
 from ..dialogue.codes import (
     AFFIRM,
     ANY,
@@ -21,7 +19,7 @@ from ..dialogue.codes import (
     say,
 )
 from ..dialogue.database import Schema
-from ..dialogue.kernel import kernel
+from ..dialogue.kernel import Array, kernel
 from . import user as habits
 from .agenda import push, push_all, shuffle_top
 from .chance import any_of, below, happens
@@ -66,7 +64,7 @@ def _raise_booking(schema: Schema, user: User, index: int) -> None:
 
 
 @kernel
-def _raise_topic(schemas: np.ndarray, goal: CodedGoal, user: User, is_speaking: bool) -> None:
+def _raise_topic(schemas: Array[Schema], goal: CodedGoal, user: User, is_speaking: bool) -> None:
     """Put the next unfinished business on the empty agenda, if there is any."""
     for index in range(goal.start, goal.count):
         wish, progress = goal.wishes[index], user.progress[index]
@@ -99,7 +97,7 @@ def _raise_topic(schemas: np.ndarray, goal: CodedGoal, user: User, is_speaking: 
 
 
 @kernel
-def _wording(schemas: np.ndarray, goal: CodedGoal, user: User, index: int, slot: int) -> int:
+def _wording(schemas: Array[Schema], goal: CodedGoal, user: User, index: int, slot: int) -> int:
     """The value for a slot, or the first time perhaps a reference back to it."""
     wish, progress, chance = goal.wishes[index], user.progress[index], user.chance
     value = wanted(goal, user, index, slot)
@@ -120,7 +118,7 @@ def _wording(schemas: np.ndarray, goal: CodedGoal, user: User, index: int, slot:
 
 
 @kernel
-def _say_top(schemas: np.ndarray, goal: CodedGoal, user: User, said: Utterance) -> None:
+def _say_top(schemas: Array[Schema], goal: CodedGoal, user: User, said: Utterance) -> None:
     user.agenda.depth -= 1
     item = user.agenda.items[user.agenda.depth]
     progress, domain = user.progress[item.wish], goal.wishes[item.wish].domain
@@ -144,7 +142,7 @@ def _say_top(schemas: np.ndarray, goal: CodedGoal, user: User, said: Utterance) 
 
 
 @kernel
-def speak(schemas: np.ndarray, goal: CodedGoal, user: User, most: int, said: Utterance) -> None:
+def speak(schemas: Array[Schema], goal: CodedGoal, user: User, most: int, said: Utterance) -> None:
     """Say between one and `most` acts, or goodbye."""
     said.count = 0
     count = 1 + below(user.chance, most)

@@ -9,7 +9,8 @@ from ..dialogue.acts import GENERAL, Act
 from ..dialogue.codec import Codec
 from ..dialogue.codes import Utterance
 from ..dialogue.corpus.records import DomainGoal, Goal
-from ..dialogue.kernel import kernel
+from ..dialogue.database import Schema
+from ..dialogue.kernel import Array, kernel
 from ..dialogue.world import World
 from .bank import decode_goal, encode_wish
 from .goals import CodedGoal
@@ -93,12 +94,12 @@ def score_transcript(world: World, goal: Goal, turns: Sequence[Sequence[Act]]) -
 
 @kernel
 def _replay(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
-    goals: np.ndarray,
-    utterances: np.ndarray,
-    ledgers: np.ndarray,
-    outcomes: np.ndarray,
+    goals: Array[CodedGoal],
+    utterances: Array[Utterance],
+    ledgers: Array[Ledger],
+    outcomes: Array[Outcome],
 ) -> None:
     open_ledger(goals[0], ledgers[0])
     for index in range(len(utterances)):

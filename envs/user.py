@@ -2,13 +2,12 @@
 
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
 from ..configs.settings import Settings
 from ..dialogue.codes import FIRST_REFERENCE, NONE, is_reference
 from ..dialogue.database import Schema, constrained
-from ..dialogue.kernel import Record, kernel
+from ..dialogue.kernel import Array, Record, kernel
 from .agenda import Agenda
 from .chance import Chance, happens
 from .goals import MAX_WISHES, CodedGoal, Wish
@@ -72,12 +71,12 @@ class User(Record):
     # The wish whose confirmations were right, or -1.
     agrees_in: int
     hung_up: bool
-    progress: Annotated[np.ndarray, Progress, MAX_WISHES]
+    progress: Annotated[Array[Progress], Progress, MAX_WISHES]
     agenda: Agenda
 
 
 @kernel
-def start_user(schemas: np.ndarray, goal: CodedGoal, user: User) -> None:
+def start_user(schemas: Array[Schema], goal: CodedGoal, user: User) -> None:
     user.eager = happens(user.chance, EAGER)
     user.terse = happens(user.chance, TERSE)
     user.thorough = happens(user.chance, THOROUGH)

@@ -48,9 +48,6 @@ def train_agent(plan: AgentPlan, checkpoint: Snapshot | None) -> Iterator[Update
         _restore(learner, kept)
     else:
         torch.manual_seed(seed_for(1))
-        for network in (agent.policy, agent.value):
-            for layer in network:
-                layer.reset_parameters()
         record = _Record()
         if plan.imitation.updates:
             examples = (

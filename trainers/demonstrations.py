@@ -11,10 +11,11 @@ from ..dialogue.codec import Codec, CodedTuple
 from ..dialogue.codes import Utterance, say
 from ..dialogue.controller import Floor, answer, route
 from ..dialogue.corpus import Dialogue
+from ..dialogue.database import Schema
 from ..dialogue.features import feature_count, observation_size, observe
-from ..dialogue.kernel import kernel
+from ..dialogue.kernel import Array, kernel
 from ..dialogue.policies import Policy, RulePolicy
-from ..dialogue.sharing import REFERENCES, link_domains
+from ..dialogue.sharing import REFERENCES, Link, link_domains
 from ..dialogue.tracker import Belief
 from ..dialogue.world import World
 from ..envs.simulator import Scenario, Simulator
@@ -129,14 +130,14 @@ def _fill(utterance: Utterance, acts: np.ndarray) -> None:
 
 @kernel
 def _replay(
-    schemas: np.ndarray,
+    schemas: Array[Schema],
     table: np.ndarray,
-    links: np.ndarray,
+    links: Array[Link],
     acts: np.ndarray,
     exchanges: np.ndarray,
-    floors: np.ndarray,
-    beliefs: np.ndarray,
-    utterances: np.ndarray,
+    floors: Array[Floor],
+    beliefs: Array[Belief],
+    utterances: Array[Utterance],
     slots: int,
     domains: np.ndarray,
     observations: np.ndarray,

@@ -1,9 +1,9 @@
 """The agents' networks, as RLlib sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -27,7 +27,7 @@ class Network(nn.ModuleList):
         super().__init__(nn.Linear(inputs, outputs) for inputs, outputs in pairwise(sizes))
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        *hidden, last = self._modules.values()
+        *hidden, last = cast(Iterable[nn.Linear], self)
         for layer in hidden:
             features = functional.linear(features, layer.weight, layer.bias).relu_()
         return functional.linear(features, last.weight, last.bias)

@@ -118,7 +118,7 @@ def _tsne(slots: Slots, colours: Mapping[str, str]) -> dict[str, Any]:
         metric="cosine",
         method="exact",
         init="random",
-        learning_rate=10,
+        learning_rate=10,  # pyright: ignore[reportArgumentType]
         early_exaggeration=4,
         max_iter=600,
         random_state=0,
