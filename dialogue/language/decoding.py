@@ -1,6 +1,8 @@
 """From a network's scores to labels: the words' vote, and the best well-formed tags."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -63,20 +65,18 @@ def _decode(network: StackPropagation, batch: Batch, logits: Logits) -> Iterator
     belongs = begin + inside
     slots = len(vocabulary.slots)
     for row, (path, words) in enumerate(zip(paths.tolist(), batch.words, strict=True)):
-        spans = find_spans([vocabulary.tags[tag] for tag in path[: len(words)]])
+        confidences = {}
+        for span in find_spans([vocabulary.tags[tag] for tag in path[: len(words)]]):
+            slot = (path[span.first] - 1) % slots
+            confidences[span] = fmean(belongs[row, span.first : span.last, slot].tolist())
         yield Prediction(
-            tuple(vocabulary.intents[index] for index in chosen[row].nonzero()[0]),
+            tuple(compress(vocabulary.intents, chosen[row].tolist())),
             {
                 name: chance
                 for name, chance in zip(vocabulary.intents, chances[row].tolist(), strict=True)
                 if chance > _FAINTEST_INTENT
             },
-            {
-                span: sum(belongs[row, first:last, (path[first] - 1) % slots].tolist())
-                / (last - first)
-                for span in spans
-                for _, first, last in [span]
-            },
+            confidences,
         )
 
 

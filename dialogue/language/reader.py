@@ -29,6 +29,7 @@ _SURE = 0.75
 _FAINTEST_DOMAIN = 0.02
 # In nats: how much a domain gains by listing the value that was said.
 _EVIDENCE = 4.0
+_NO = re.compile(r"(no|nope|nah)[.!]*")
 _CLAUSE_BREAK = re.compile(r"(?<=[.?!])\s+|,?\s+(?=and (?:also|then|an?|i|we|book|find)\b)")
 
 
@@ -127,9 +128,14 @@ class Reader:
             return None
         _, domain, slot, _ = asked[0]
         tag = labels.slot_tag(self.lexicon.domains[domain], slot)
-        if tag not in self.lexicon.slots[domain]:
+        phrases = self.lexicon.slots[domain].get(tag)
+        if phrases is None:
             return None
         value = self.lexicon.whole_value(domain, tag, message.text)
+        # "Do you have an area in mind?" "No."
+        declines = _NO.fullmatch(message.text) and phrases.slot.searchable and not phrases.is_flag
+        if declines and all(act.intent != "confirm" for act in message.system_acts):
+            value = DONTCARE
         return Act("inform", domain, slot, value) if value else None
 
     def _is_intelligible(self, reading: "_Reading") -> bool:
@@ -227,11 +233,7 @@ class _Reading:
 
     def _indifference(self, acts: Sequence[Act]) -> list[Act]:
         """A bare "it doesn't matter" answers whatever was asked and is otherwise unanswered."""
-        intents = set(self.prediction.intents)
-        # "Do you have an area in mind?" "No."
-        declines = "deny" in intents and not acts and not intents & {*GENERAL_INTENTS, "nobook"}
-        declines &= all(act.intent != "confirm" for act in self.message.system_acts)
-        if not (DONTCARE in intents or declines) or any(a.value == DONTCARE for a in acts):
+        if DONTCARE not in self.prediction.intents or any(a.value == DONTCARE for a in acts):
             return []
         return [
             Act("inform", asked.domain, asked.slot, DONTCARE)

@@ -1,7 +1,7 @@
 """The training loop of teachers and students alike."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -176,7 +176,7 @@ def _hide_words(batch: Batch, rare: Tensor, word_dropout: float) -> Batch:
     return batch._replace(features=features, borrowed=batch.borrowed * kept, hints=hints)
 
 
-def _optimiser(trained: dict[str, Tensor], learner: Learner) -> torch.optim.AdamW:
+def _optimiser(trained: Mapping[str, Tensor], learner: Learner) -> torch.optim.AdamW:
     pretrained = {name for name in trained if name.startswith("encoder.model.")}
     groups: list[dict] = [{"params": [p for name, p in trained.items() if name not in pretrained]}]
     if pretrained and isinstance(learner, Teacher):
@@ -187,7 +187,7 @@ def _optimiser(trained: dict[str, Tensor], learner: Learner) -> torch.optim.Adam
     )
 
 
-def _save(trained: dict[str, Tensor], optimiser: torch.optim.AdamW, step: int) -> Snapshot:
+def _save(trained: Mapping[str, Tensor], optimiser: torch.optim.AdamW, step: int) -> Snapshot:
     tensors = {
         f"{part}/{name}": value.detach().to("cpu", copy=True).numpy()
         for name, parameter in trained.items()
@@ -196,7 +196,7 @@ def _save(trained: dict[str, Tensor], optimiser: torch.optim.AdamW, step: int) -
     return Snapshot(tensors, {"step": step})
 
 
-def _restore(trained: dict[str, Tensor], optimiser: torch.optim.AdamW, saved: Snapshot) -> int:
+def _restore(trained: Mapping[str, Tensor], optimiser: torch.optim.AdamW, saved: Snapshot) -> int:
     for key, array in saved.tensors.items():
         part, name = key.split("/")
         value = torch.tensor(array, device=trained[name].device)

@@ -10,3 +10,7 @@ teacher:
   batch_size: 32
   learning_rate: 0.001
   weight_decay: 0.01
+student:
+  model: {encoder_layers: 2, dropout: 0.2}
+  steps: 6000
+  word_dropout: 0.03

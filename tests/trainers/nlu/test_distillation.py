@@ -75,7 +75,7 @@ def test_a_student_learns_from_a_pretrained_teacher_alone(snips):
     name = "sentence-transformers/all-MiniLM-L6-v2"
     taught = lesson(
         snips,
-        *(f"teacher.pretrained={name}", "teacher.epochs=3", "teacher.learning_rate=0.01"),
+        *(f"teacher.pretrained={name}", "teacher.epochs=2", "teacher.learning_rate=0.01"),
         *("teacher.batch_size=16", "teacher.pretrained_learning_rate=0.0003"),
         *("student.batch_size=16", "student.learning_rate=0.01"),
         *("swapped_copies=1", "student.epochs=5", "distillation.weight=1"),
