@@ -66,7 +66,12 @@ class Codec:
         named = same["domain"] if same else value[4:] if value.startswith("the ") else None
         if named in self.world.domain_numbers:
             return codes.FIRST_REFERENCE + self.world.domain_numbers[named]
-        return codes.SAME if same else codes.NONE
+        return codes.SAME if same and not named else codes.NONE
+
+    def dangles(self, value: str) -> bool:
+        """Whether it refers back to something that is no domain: "same area as the museum"."""
+        is_value = self.world.has_value(value) or self.reference(value)
+        return not is_value and bool(_SAME.fullmatch(value))
 
     def _act(self, intent: int, domain: int, slot: int, value: int) -> Act:
         if domain == codes.NO_DOMAIN:

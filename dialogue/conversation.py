@@ -7,7 +7,7 @@ import numpy as np
 from ..configs.errors import InputError
 from . import codes
 from .actions import DOMAIN_ACTIONS
-from .acts import GENERAL, Act
+from .acts import DONTCARE, GENERAL, Act
 from .codec import Codec
 from .codes import Utterance
 from .controller import Floor, answer, route
@@ -17,7 +17,7 @@ from .kernel import Array, kernel
 from .policies import Policy
 from .sharing import MAX_HISTORY, Link
 from .tracker import Belief
-from .values import normalise_value
+from .values import holds_times, normalise_value, parse_time
 from .world import World
 
 # (domain, entity, details) -> whether the booking went through
@@ -26,6 +26,7 @@ Backend = Callable[[str, dict[str, str], dict[str, str]], bool]
 MAX_USER_ACTS = 64
 MAX_VALUE_LENGTH = 1000
 _USER_INTENTS = ("inform", "request", "book", "nobook", "affirm", "deny")
+_GENERAL_INTENTS = ("greet", "thank", "bye")
 _BOOK = DOMAIN_ACTIONS.index("book")
 
 
@@ -51,6 +52,8 @@ class Conversation:
 
         Values are put into the tables' spelling ("center", "5pm"), unless they are `exact`.
         """
+        if not isinstance(said, Iterable):
+            raise InputError(f"{said!r} is no turn; give a list of acts")
         acts = [self._checked(act) for act in said]
         acts = acts if exact else [self._respelt(act) for act in acts]
         if len(acts) > MAX_USER_ACTS:
@@ -120,29 +123,38 @@ class Conversation:
         return bool(self._backend(domain.name, self.entity(domain.name) or {}, details))
 
     def _checked(self, fields: Sequence[str]) -> Act:
-        if isinstance(fields, str) or not 2 <= len(fields) <= 4:
+        if not isinstance(fields, tuple | list) or not 2 <= len(fields) <= 4:
             raise InputError(f"{fields!r} is no act; write (intent, domain, slot, value)")
-        act = Act(*(str(field).strip().lower() for field in fields))
-        if act.domain == GENERAL:
-            return act
-        number = self._world.domain_numbers.get(act.domain)
-        slots = [] if number is None else [*self._world.slot_numbers[number], "ref"]
-        for kind, value, known in (
-            ("intent", act.intent, _USER_INTENTS),
-            ("domain", act.domain, self._world.domain_numbers),
-            ("slot", act.slot or "ref", slots),
-        ):
-            if value not in known:
-                raise InputError(f"{tuple(act)}: no {kind} {value!r}, only {', '.join(known)}")
+        act = Act(*("" if field is None else str(field).strip().lower() for field in fields))
         if len(act.value) > MAX_VALUE_LENGTH:
             raise InputError(f"{act[:3]}: the value is over {MAX_VALUE_LENGTH} characters")
+        _require(act, "domain", [*self._world.domain_numbers, GENERAL])
+        _require(act, "intent", _GENERAL_INTENTS if act.domain == GENERAL else _USER_INTENTS)
+        if act.domain != GENERAL and act.slot:
+            slots = self._world.domains[self._world.domain_numbers[act.domain]].slots
+            stated = [slot.name for slot in slots if slot.searchable or slot.booking]
+            _require(
+                act, "slot", stated if act.intent == "inform" else [*(s.name for s in slots), "ref"]
+            )
         return act
 
     def _respelt(self, act: Act) -> Act:
-        if act.domain == GENERAL or act.slot in ("", "ref") or self._codec.reference(act.value):
+        if act.intent != "inform" or not act.value or self._codec.reference(act.value):
             return act
         domain = self._world.domains[self._world.domain_numbers[act.domain]]
-        return act._replace(value=normalise_value(domain, act.slot, act.value))
+        slot, value = domain.slot(act.slot), normalise_value(domain, act.slot, act.value)
+        if slot is None:
+            return act
+        is_bookable = parse_time(value) if holds_times(slot) else value in slot.values
+        # The slot becomes unclear, which has the agent ask for it.
+        if self._codec.dangles(value) or (slot.booking and value != DONTCARE and not is_bookable):
+            return Act("deny", act.domain, act.slot)
+        return act._replace(value=value)
+
+
+def _require(act: Act, field: str, known: Sequence[str]) -> None:
+    if (value := getattr(act, field)) not in known:
+        raise InputError(f"{tuple(act)}: no {field} {value!r} here, only {', '.join(known)}")
 
 
 @kernel

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from .acts import GENERAL, Act
+from .acts import Act
 from .assistant import Assistant
 from .parts import PolicyName
 
@@ -42,11 +42,12 @@ class ConvLabAgent:
         act = Act(*(str(field).lower() for field in fields))
         domain = self._domains.get(act.domain)
         if domain is None:
-            return act if act.domain == GENERAL else None
+            return act if act.intent in ("greet", "thank", "bye") else None
         if act.slot == "notbook":
             return Act("nobook", act.domain)
         # Such as "none", which opens a domain, and "choice".
-        if act.slot != "ref" and domain.slot(act.slot) is None:
+        slot = domain.slot(act.slot)
+        if act.intent == "inform" and not (slot and (slot.searchable or slot.booking)):
             return Act("inform", act.domain)
         return act
 

@@ -104,7 +104,10 @@ class World:
             ends = table[KEY, index]
             if "earliest" in kinds:
                 start = kinds.index("earliest")
-                ends[timed[start] & (ends < table[KEY, start])] += codes.DAY_MINUTES
+                wraps = timed[start] & timed[index] & (ends < table[KEY, start])
+                # If most rows did, the columns would be no start and end: think "opens", "closes".
+                if wraps.mean() < 0.5:
+                    ends[wraps] += codes.DAY_MINUTES
             ends[~timed[index]] = np.iinfo(np.int32).max
         # Among equal keys, the rows that lack least come first, so they are the ones offered.
         gaps = np.isin(table[SAID], [codes.UNLISTED, self._codes.get("no", -1)]).sum(axis=0)

@@ -51,7 +51,7 @@ class _Dialogues:
     def __init__(
         self,
         size: int,
-        restarts: bool,
+        is_batch: bool,
         render_mode: str | None,
         domain: str | None = None,
         data: str | os.PathLike[str] | None = None,
@@ -66,13 +66,15 @@ class _Dialogues:
             user=validate(UserSettings, user or {}, "user"),
             reward=validate(RewardSettings, reward or {}, "reward"),
         )
-        self.simulator = Simulator(scenario, size, restarts)
+        self.simulator = Simulator(scenario, size, restarts=is_batch)
         self._one_hot = None if scenario.domain else np.eye(len(scenario.world.domains), dtype="f4")
         width = observation_size(scenario.slots) + (
             0 if scenario.domain else len(scenario.world.domains)
         )
         self.observation_space = Box(0, 1, (width,), np.float32)
         self.action_space = MultiDiscrete([2] * action_count(scenario.slots))
+        acts = action_count(scenario.slots)
+        self._action_shape = (size, acts) if is_batch else (acts,)
         self._codec = self.simulator.codec if render_mode else None
         self.transcripts: list[Transcript] = []
         self._is_seeded = False
@@ -89,6 +91,10 @@ class _Dialogues:
     def step(self, actions: np.ndarray) -> np.ndarray:
         if not self._is_seeded:
             raise gymnasium.error.ResetNeeded("call reset before step")
+        if np.shape(actions) != self._action_shape:
+            raise InputError(
+                f"an action has the shape {self._action_shape}, not {np.shape(actions)}"
+            )
         self.simulator.step(actions)
         if self._codec:
             for index, session in enumerate(self.simulator.sessions):

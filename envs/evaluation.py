@@ -56,18 +56,18 @@ def play(
 def summarise(outcomes: np.ndarray) -> dict[str, float]:
     """Rates run from 0 to 1. Slots and bookings are pooled over the dialogues."""
 
-    def ratio(part: float, whole: float) -> float:
-        return float(part / whole) if whole else 0.0
+    def ratio(part: float, whole: float, if_none: float = 0.0) -> float:
+        return float(part / whole) if whole else if_none
 
     won = outcomes["cause"] == SUCCESS
     answered = outcomes["answered"].sum()
     precision = ratio(answered, answered + outcomes["unasked"].sum())
-    recall = ratio(answered, outcomes["requested"].sum())
+    recall = ratio(answered, outcomes["requested"].sum(), 1.0)
     return {
         "dialogues": len(outcomes),
         "success": float(won.mean()),
         "complete": float(outcomes["complete"].mean()),
-        "book": ratio(outcomes["right_bookings"].sum(), outcomes["wanted_bookings"].sum()),
+        "book": ratio(outcomes["right_bookings"].sum(), outcomes["wanted_bookings"].sum(), 1.0),
         "precision": precision,
         "recall": recall,
         "f1": ratio(2 * precision * recall, precision + recall),

@@ -91,6 +91,9 @@ def note_user(schemas: Array[Schema], goal: CodedGoal, ledger: Ledger, said: Utt
         ledger.said_bye |= act.intent == BYE
         index = wish_for(goal, act.domain)
         states = act.intent == INFORM and act.slot >= 0 and act.value > ANY
+        # Naming an entity sets aside whatever was offered before.
+        if states and index >= 0 and act.slot == schemas[act.domain].entity_slot:
+            ledger.pages[index].told &= ~(1 << act.slot)
         if states and index > 0 and not is_reference(act.value):
             is_repeat = repeated_wish(schemas, goal, index, act.slot, act.value) >= 0
             ledger.pages[index].repeated |= is_repeat << act.slot
@@ -152,8 +155,8 @@ def _one_entity_fits(
 ) -> bool:
     """Whether one row meets the constraints in `values` and makes every last answer true."""
     claims = wish.requests
-    # The name offered is an answer too, unless the user came with one.
-    if schema.entity_slot >= 0 and values[schema.entity_slot] == NONE:
+    # The name offered is an answer too.
+    if schema.entity_slot >= 0:
         claims |= 1 << schema.entity_slot
     claims &= page.told
     if schema.dispatched:
@@ -224,10 +227,12 @@ def judge(
         unanswered |= only_looks and _name_found(schemas, goal, ledger, wish.domain) == NONE
     unanswered |= outcome.answered < outcome.requested
     outcome.complete = ledger.said_bye and not ledger.ended_on_refusal
-    if not (wrong_booking or unanswered or wrong_entity):
+    if ledger.said_bye and ledger.ended_on_refusal:
+        outcome.cause = WRONG_NO_OFFER
+    elif not (wrong_booking or unanswered or wrong_entity):
         outcome.cause = SUCCESS
     elif not outcome.complete:
-        outcome.cause = WRONG_NO_OFFER if ledger.said_bye else LOOP
+        outcome.cause = LOOP
     elif wrong_booking:
         outcome.cause = WRONG_BOOKING
     else:

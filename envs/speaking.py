@@ -37,7 +37,9 @@ def _open_domain(schema: Schema, goal: CodedGoal, user: User, index: int) -> Non
         progress.deferred = 1 << any_of(chance, requests)
     requests &= ~progress.deferred
     required = progress.unsaid & schema.required & ~progress.first_choices
-    if required and requests and happens(chance, habits.HOLDS_BACK):
+    askable = schema.searchable & ~goal.wishes[index].requests
+    can_ask_two = askable & (askable - 1) != 0
+    if required and requests and can_ask_two and happens(chance, habits.HOLDS_BACK):
         progress.held_back = 1 << any_of(chance, required)
         progress.unsaid &= ~progress.held_back
     count = push_all(agenda, INFORM, index, progress.unsaid & schema.searchable, chance)

@@ -73,14 +73,10 @@ def train_agent(plan: AgentPlan, checkpoint: Snapshot | None) -> Iterator[Update
         facts = {**vars(record), "curve": list(record.curve)}
         weights = {name: kept[name] for name in kept if name.startswith(("best/", "imitation/"))}
         result = Snapshot(weights, facts) if is_finished() else None
-        return Update(
-            record.iteration,
-            settings.iterations,
-            scalars,
-            texts,
-            Snapshot(dict(kept), facts),
-            result,
-        )
+        # An extended run goes back to the last regular checkpoint, and so equals an unbroken one.
+        is_regular = record.iteration % settings.checkpoint_every == 0
+        state = Snapshot(dict(kept), facts) if is_regular else None
+        return Update(record.iteration, settings.iterations, scalars, texts, state, result)
 
     def is_finished() -> bool:
         has_arrived = bool(record.curve) and record.curve[-1][1] >= plan.stop_at_success

@@ -25,7 +25,7 @@ class Update:
     texts: dict[str, str] = field(default_factory=dict)
     # Everything needed to carry on after `step` exactly as an unbroken run would.
     checkpoint: Snapshot | None = None
-    # Set on the last update only, which also carries a checkpoint so that it can be extended.
+    # Set on the last update only. An extended task carries on from its last checkpoint.
     result: Snapshot | None = None
 
 

@@ -17,11 +17,14 @@ from ...trainers.demonstrations import from_corpus
 from ...trainers.plan import WORKER_MODULE, AgentPlan
 from ...trainers.transfer import Donors
 from ..job import Location, reopen
+from ..journal import StageRecord
 from ..report.slots import load_tsne_meanwhile
 from ..run import Run
 from .assembly import read_arena, store_agent, write_index
 from .scoring import print_table, score_run
 from .settings import DialogueSettings, overridden
+
+_STAGE = "added"
 
 
 def add_domain(location: Location, spec: Path, overrides: Sequence[str], transfer: bool) -> None:
@@ -31,10 +34,11 @@ def add_domain(location: Location, spec: Path, overrides: Sequence[str], transfe
         name = read_spec(spec).name
         others = [domain for domain in before.world.domains if domain.name != name]
         domain = load_domain(spec, others)
-        # The same domain again only finishes an addition that was cut short.
-        if domain not in before.world.domains:
+        # The same domain again finishes an addition that was cut short, or redoes it differently.
+        was_added = name in run.journal.stages.get(_STAGE, StageRecord()).tasks
+        if not (was_added and domain in before.world.domains):
             check_new_domain(domain, before.world.domains, str(spec))
-            _train(run, before, domain, settings, transfer)
+        _train(run, before, domain, settings, transfer)
         with run.stage("joint"):
             settings = overridden(run)
             score_run(run, settings)
@@ -44,12 +48,14 @@ def add_domain(location: Location, spec: Path, overrides: Sequence[str], transfe
 def _train(
     run: Run, before: Parts, domain: Domain, settings: DialogueSettings, transfer: bool
 ) -> None:
-    after = replace(before, world=World([*before.world.domains, domain]))
+    domains = {other.name: other for other in (*before.world.domains, domain)}
+    after = replace(before, world=World(list(domains.values())))
     arena = read_arena(run, after, settings)
     run.start_workers(WORKER_MODULE)
     # Refuses a table that meets no goal here, and not three times over in a worker.
     arena.for_training(domain.name)
-    donors = Donors({other.name: before.weights(other.name) for other in before.world.domains})
+    earlier = list(domains)[: after.world.domain_numbers[domain.name]]
+    donors = Donors({name: before.weights(name) for name in earlier})
     plan = AgentPlan(
         arena,
         domain.name,
@@ -62,7 +68,7 @@ def _train(
     inputs = domain_to_json(domain) + f"{settings} {list(donors.agents)} {transfer}".encode()
     fingerprint = hashlib.sha256(inputs).hexdigest()
     load_tsne_meanwhile()
-    agent = run.train("added", [plan.task(domain.name)], fingerprint=fingerprint)[domain.name]
+    agent = run.train(_STAGE, [plan.task(domain.name)], fingerprint=fingerprint)[domain.name]
     store_agent(run, domain, agent)
     write_index(run, Index(list(after.world.domain_numbers), before.pairs))
 

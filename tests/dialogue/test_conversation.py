@@ -7,8 +7,10 @@ from dcda.configs.errors import InputError
 from dcda.dialogue.actions import action_count
 from dcda.dialogue.acts import Act
 from dcda.dialogue.conversation import Conversation
+from dcda.dialogue.domain import Domain, Slot
 from dcda.dialogue.policies import RulePolicy
 from dcda.dialogue.sharing import FULL, OFF, REFERENCES, SharedPair, link_domains
+from dcda.dialogue.world import World
 
 PAIRS = [
     SharedPair(("inn", slot), ("cafe", slot), 0.9, True)
@@ -162,6 +164,9 @@ def test_asking_for_the_reference_again_reads_the_booking_back(after_inn):
         (("inform", "inn", "colour", "red"), "no slot 'colour'"),
         (("shout", "inn"), "no intent 'shout'"),
         ("inform", "is no act"),
+        (None, "is no act"),
+        (("inform", "inn", "phone", "102"), "no slot 'phone'"),
+        (("deny", "general"), "no intent 'deny'"),
     ],
 )
 def test_a_bad_act_is_refused_and_changes_nothing(after_inn, act, message):
@@ -170,3 +175,27 @@ def test_a_bad_act_is_refused_and_changes_nothing(after_inn, act, message):
     with pytest.raises(InputError, match=message):
         talk.respond([*inform("inn", area="south"), act])
     assert talk.state == before
+
+
+def test_a_detail_that_cannot_be_booked_is_asked_for_again(after_inn):
+    reply = after_inn(OFF).respond(inform("cafe", food="thai", book_day="banana", book_people="2"))
+    assert reply == [Act("request", "cafe", "book day")]
+
+
+def test_a_reference_to_no_domain_is_asked_about(after_inn):
+    reply = after_inn(REFERENCES).respond(inform("cafe", area="same area as the museum"))
+    assert reply == [Act("request", "cafe", "area")]
+
+
+def test_a_new_search_after_a_booking_books_nothing_until_asked(after_inn):
+    talk = after_inn()
+    assert talk.respond(inform("inn", area="south")) == [Act("recommend", "inn", "name", "crown")]
+    assert Act("inform", "inn", "ref", "00000002") in talk.respond([("book", "inn")])
+
+
+def test_opening_hours_are_not_taken_for_a_journey_past_midnight():
+    slots = Slot("name"), Slot("opens", "latest", True), Slot("closes", "earliest", True)
+    table = {"name": ["a", "b"], "opens": ["08:00", "10:00"], "closes": ["17:00", "21:00"]}
+    world = World([Domain("shop", slots, table, "name")])
+    talk = Conversation(world, link_domains(world, []), RulePolicy(world), FULL)
+    assert talk.respond(inform("shop", opens="09:00")) == [Act("recommend", "shop", "name", "a")]

@@ -117,3 +117,19 @@ def test_stating_a_value_again_is_a_repeat_but_referring_to_it_is_not(village, s
     goal = (*LOOKING, DomainGoal("cafe", {"area": "north"}, ("phone",)))
     turns = [inform(area="north"), [], inform("cafe", area=said), []]
     assert score_transcript(village, goal, turns)["repeated"][0] == repeats
+
+
+def test_a_hang_up_fails_even_if_every_answer_is_true(village):
+    reply = [Act("nooffer", "inn"), *inform(phone="102")]
+    assert cause(village, LOOKING, reply) == "wrong no-offer"
+
+
+def test_naming_an_entity_sets_earlier_offers_aside_but_not_later_ones(village):
+    goal = (DomainGoal("inn", {"name": "bell"}, ("phone",)),)
+    other, answer = [Act("recommend", "inn", "name", "anchor")], inform(phone="102")
+    before = [[Act("inform", "inn")], other, inform(name="bell"), answer, *BYE]
+    after = [inform(name="bell"), other + answer, *BYE]
+    causes = [
+        CAUSES[score_transcript(village, goal, turns)["cause"][0]] for turns in (before, after)
+    ]
+    assert causes == ["", "wrong entity"]

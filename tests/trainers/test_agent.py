@@ -62,6 +62,14 @@ def test_a_stored_checkpoint_leads_to_the_same_weights(plans, updates):
     assert last.result.facts == updates[-1].result.facts
 
 
+def test_a_run_extended_from_between_checkpoints_equals_an_unbroken_one(plans, updates):
+    short = [
+        update for update in with_ppo(plans["restaurant"], iterations=7)(None) if update.checkpoint
+    ]
+    *_, last = with_ppo(plans["restaurant"], iterations=10)(short[-1].checkpoint)
+    np.testing.assert_equal(last.checkpoint.tensors, updates[10].checkpoint.tensors)
+
+
 def test_another_seed_gives_other_weights(plans, updates):
     first = next(replace(plans["restaurant"], seed=1)(None)).checkpoint
     assert not np.allclose(
