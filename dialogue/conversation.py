@@ -17,7 +17,7 @@ from .kernel import Array, kernel
 from .policies import Policy
 from .sharing import MAX_HISTORY, Link
 from .tracker import Belief
-from .values import holds_times, normalise_value, parse_time
+from .values import is_bookable, normalise_value
 from .world import World
 
 # (domain, entity, details) -> whether the booking went through
@@ -145,9 +145,9 @@ class Conversation:
         slot, value = domain.slot(act.slot), normalise_value(domain, act.slot, act.value)
         if slot is None:
             return act
-        is_bookable = parse_time(value) if holds_times(slot) else value in slot.values
+        is_impossible = slot.booking and value != DONTCARE and not is_bookable(slot, value)
         # The slot becomes unclear, which has the agent ask for it.
-        if self._codec.dangles(value) or (slot.booking and value != DONTCARE and not is_bookable):
+        if self._codec.dangles(value) or is_impossible:
             return Act("deny", act.domain, act.slot)
         return act._replace(value=value)
 

@@ -63,6 +63,13 @@ def holds_times(slot: Slot) -> bool:
     return bool(slot.values) and all(map(_PADDED_TIME.fullmatch, slot.values))
 
 
+def is_bookable(slot: Slot, value: str) -> bool:
+    """Whether the spec lists a booking detail. A time may lie between two that it does."""
+    if holds_times(slot) and _PADDED_TIME.fullmatch(value):
+        return min(slot.values) <= value <= max(slot.values)
+    return value in slot.values
+
+
 def normalise_value(domain: Domain, slot: str, value: str) -> str:
     """The table's spelling of `value`, or DONTCARE; failing both, `value` in lower case.
 

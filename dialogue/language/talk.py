@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..acts import DONTCARE, GENERAL, Act
 from ..conversation import MAX_USER_ACTS
 from ..guarded import GuardedConversation
-from ..values import holds_times
+from ..values import is_bookable
 from . import cues
 from .consent import Consent, Statement
 from .labels import slots_of
@@ -178,14 +178,12 @@ class Talk:
         )
 
     def _is_impossible(self, act: Act) -> bool:
-        """A booking detail that the spec does not list. A time may lie between two that it does."""
         domain = self._conversation.domains.get(act.domain)
         slot = domain and domain.slot(act.slot)
         if not slot or not slot.booking or act.intent != "inform":
             return False
-        if act.value in (DONTCARE, *slot.values) or "same" in act.value.split():
-            return False
-        return not (holds_times(slot) and min(slot.values) <= act.value <= max(slot.values))
+        is_open = act.value == DONTCARE or "same" in act.value.split()
+        return not (is_open or is_bookable(slot, act.value))
 
     def _answer(self, statement: Statement, remarks: list[str]) -> Exchange:
         conversation, writer, consent = self._conversation, self._writer, self._consent
