@@ -90,7 +90,9 @@ class ArrayLearner(PPOTorchLearner):
     def learn(self, batch: Batch, iteration: int) -> dict[str, float]:
         settings, size = self.settings, len(batch[Columns.OBS])
         decay = 0.5 ** (iteration / settings.rate_half_life) if settings.rate_half_life else 1.0
-        self.optimisers["policy"].rate = decay * settings.policy_learning_rate
+        # Until the critic has learnt something, full steps would only undo the imitation.
+        warmth = min(1.0, (iteration + 1) / (settings.warm_up + 1))
+        self.optimisers["policy"].rate = warmth * decay * settings.policy_learning_rate
         self.optimisers["value"].rate = decay * settings.value_learning_rate
         last: Any = _LastMetrics()
         logger, self.metrics = self.metrics, last

@@ -11,10 +11,10 @@ OptimiserName = Literal["adam", "rmsprop"]
 
 
 class ImitationSettings(Settings):
-    updates: int = Field(default=150, ge=0, le=1_000_000)
+    updates: int = Field(default=300, ge=0, le=1_000_000)
     batch: int = Field(default=128, ge=1, le=65_536)
     optimiser: OptimiserName = "adam"
-    learning_rate: float = Field(default=5e-3, gt=0, le=1)
+    learning_rate: float = Field(default=0.015, gt=0, le=1)
     label_smoothing: float = Field(default=0.01, ge=0, lt=0.5)
 
 
@@ -34,6 +34,7 @@ class PPOSettings(Settings):
     policy_learning_rate: float = Field(default=0.01, gt=0, le=1)
     value_layers: Layers = (48,)
     value_learning_rate: float = Field(default=0.015, gt=0, le=1)
+    warm_up: int = Field(default=4, ge=0)
     rate_half_life: int = Field(default=25, ge=0)
     checkpoint_every: int = Field(default=5, ge=1)
     validation_dialogues: int = Field(default=2000, ge=1, le=1_000_000)

@@ -38,10 +38,10 @@ sharing:
 
 imitation:
   # 0 starts PPO from random weights.
-  updates: 150
+  updates: 300
   batch: 128
   optimiser: adam
-  learning_rate: 0.005
+  learning_rate: 0.015
   # Keeps acts that the corpus never shows likely enough for PPO to try them.
   label_smoothing: 0.01
 
@@ -63,6 +63,8 @@ ppo:
   policy_learning_rate: 0.01
   value_layers: [48]
   value_learning_rate: 0.015
+  # The policy's rate rises over this many iterations, while the critic knows too little.
+  warm_up: 4
   # Both rates halve every so many iterations; 0 keeps them.
   rate_half_life: 25
   # Iterations between checkpoints. Each is scored on validation goals, and the best is kept.

@@ -37,5 +37,6 @@ ppo:
   policy_learning_rate: 0.0001
   value_layers: [50, 50]
   value_learning_rate: 0.00005
+  warm_up: 0
   rate_half_life: 0
   checkpoint_every: 10
