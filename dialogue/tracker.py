@@ -198,7 +198,7 @@ def find_entity(schema: Schema, table: np.ndarray, belief: Belief) -> None:
         return
     if row != belief.row:
         # The wish to book was for the entity that has been booked, not for the next one found.
-        if belief.reserved:
+        if belief.booked:
             belief.wants_booking = belief.mentioned_booking = False
         belief.booked = belief.reserved = belief.refused = False
     belief.row, belief.matches, belief.search_is_due = row, matches, False

@@ -115,6 +115,7 @@ def test_whatever_an_agent_says_is_written_in_full(domains, writer):
     for domain in domains * 15:
         conversation = Conversation(world, links, policy, FULL)
         slots = [s for s in domain.slots if s.booking or s.required or generator.random() < 0.2]
+        slots = [s for s in slots if s.booking or s.searchable]
         said = [("inform", domain.name, s.name, generator.choice(domain.values(s))) for s in slots]
         acts = conversation.respond([("inform", domain.name), *said])
         topic = Topic(
