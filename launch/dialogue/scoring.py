@@ -58,7 +58,7 @@ def score_run(run: Run, settings: DialogueSettings) -> None:
     board = run.board()
     board.scalars({f"joint/{name}": value for name, value in report["joint"].items()})
     samples = islice(transcripts.values(), _SAMPLE_DIALOGUES)
-    board.text("joint/dialogues", "\n\n".join(map(str, samples)))
+    board.text("dialogues", "\n\n".join(map(str, samples)))
     print_table(
         {"dcda": report["joint"], **report["baselines"]},
         f"{dialogues:,} dialogues on {report['data']['name']}",
