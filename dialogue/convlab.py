@@ -28,6 +28,8 @@ class ConvLabAgent:
 
     def init_session(self, **_: Any) -> None:
         self._assistant.forget()
+        # ConvLab's user compares values with their capitals, which our tables do not keep.
+        self._spellings: dict[str, str] = {}
         self.output_action: list[list[str]] = []
         self.state: dict[str, Any] = {"belief_state": self._belief_state(), "terminated": False}
 
@@ -35,11 +37,14 @@ class ConvLabAgent:
         said = filter(None, map(self._translated, acts))
         reply = self._assistant.conversation().respond(said, exact=True)
         self.state["belief_state"] = self._belief_state()
-        self.output_action = [list(act) for act in reply]
+        self.output_action = [
+            [*act[:3], self._spellings.get(act.value, act.value)] for act in reply
+        ]
         return self.output_action
 
     def _translated(self, fields: Sequence[str]) -> Act | None:
         act = Act(*(str(field).lower() for field in fields))
+        self._spellings[act.value] = str(fields[3])
         domain = self._domains.get(act.domain)
         if domain is None:
             return act if act.intent in ("greet", "thank", "bye") else None
