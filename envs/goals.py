@@ -214,4 +214,11 @@ def draw_goal(
             goal.wishes[index] = model
         if index >= goal.start:
             schema, tries = schemas[model.domain], 8 if redrawn else 1
-            _choose_first(schema, table, choices, model, goal.wishes[index], tries, chance)
+            wish, name = goal.wishes[index], schema.entity_slot
+            _choose_first(schema, table, choices, model, wish, tries, chance)
+            # Every name in a table matches, but agents must learn to refuse one that is in none.
+            tries_other_name = name >= 0 and NONE != model.first[name] != model.final[name]
+            if part == TRAINING and tries_other_name and wish.final[name] != NONE:
+                wish.first[name] = UNLISTED
+                if search(schema, table, wish.first, 0)[1]:
+                    wish.first[name] = wish.final[name]
