@@ -140,7 +140,7 @@ def test_adding_domains_leaves_the_other_agents_alone(town_run, shared_data, tmp
     assert before == {path: path.read_bytes() for path in before}
     assert {"laptop", "tour"} < set(report_of(run)["agents"])
     assistant = Assistant.load(run)
-    assistant.respond([("inform", "hotel", "area", "centre")])
+    assistant.respond([("inform", "attraction", "area", "centre")])
     assert Act("confirm", "tour", "area", "centre") in assistant.respond([("inform", "tour")])
 
 
