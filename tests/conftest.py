@@ -35,7 +35,10 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(chromium).exists():
+            pytest.skip("needs `chromium` on the path, or `playwright install chromium`")
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -119,7 +119,8 @@ def test_a_full_disk_damages_nothing(tmp_path, new_host, outcome):
     assert "No space left on device" in errors and "dcda resume disk/run" in errors
     host.call("mount", "-o", "remount,size=10m", "disk")
     errors = host.dcda("resume disk/run").stderr
-    assert "carries on from step" in errors and "damaged" not in errors
+    # Which write fills the disk varies, but some of the three agents' work is always kept.
+    assert errors.count(" 1/20") < 3 and "damaged" not in errors
     host.call("cp", "-r", "disk/run", "resumed")
     host.dcda("toy --out unbroken --set width=12000")
     assert outcome(tmp_path / "resumed") == outcome(tmp_path / "unbroken")

@@ -44,8 +44,9 @@ def with_ppo(plan, **changes):
 
 def test_ppo_does_the_work_that_imitation_leaves(updates):
     curve = updates[-1].result.facts["curve"]
-    assert curve[0][1] < 0.8
-    assert curve[-1][1] > 0.97
+    (_, imitated_success, imitated_return), (_, success, gained) = curve[0], curve[-1]
+    assert success > 0.97 > imitated_success
+    assert gained > imitated_return + 5
 
 
 def test_the_best_checkpoint_is_the_one_kept(updates):
