@@ -33,18 +33,30 @@ def job(data: Path, folder: Path, seed: int) -> None:
     first, two = train("first", env=env), train("run", "--cpus", 2, env=env)
     show("the whole default job, two CPUs", str(two))
     show("  the first time, compiling", f"{first}: {first.seconds - two.seconds:+.1f} s")
-    one = train("one", "--cpus", 1, env=env)
-    stages = {name: _stages(folder / name) for name in ("one", "run")}
-    alone, paired = (stages[name]["agents"]["wall_seconds"] for name in ("one", "run"))
+    # The driver too must make do with the one core.
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    one = train("one", env=env)
+    os.sched_setaffinity(0, cores)
     show("the whole default job, one CPU", str(one))
-    show(
-        "the seven agents, two CPUs against one",
-        f"{paired:.1f} s, {alone:.1f} s: {alone / paired:.2f}x",
-    )
+    stages = {name: _stages(folder / name) for name in ("one", "run")}
+    for what, seconds in (
+        ("from the first agent's start to the last one's end", _training_seconds),
+        ("with Ray's start and the workers' imports", lambda stage: stage["wall_seconds"]),
+    ):
+        alone, paired = (seconds(stages[name]["agents"]) for name in ("one", "run"))
+        show(
+            f"two CPUs against one, {what}", f"{paired:.1f} s, {alone:.1f} s: {alone / paired:.2f}x"
+        )
     for name, stage in stages["run"].items():
         show(f"  stage {name}", f"{stage['wall_seconds']:.1f} s")
     for name, task in stages["run"]["agents"]["tasks"].items():
         show(f"  agent {name}", f"{task['wall_seconds']:.1f} s")
+
+
+def _training_seconds(stage: dict) -> float:
+    tasks = stage["tasks"].values()
+    return max(task["reported"] for task in tasks) - min(task["started"] for task in tasks)
 
 
 def _stages(run: Path) -> dict[str, dict]:
