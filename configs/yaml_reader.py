@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from .errors import InputError
+from .text import decode_text
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
@@ -116,9 +117,5 @@ def read_yaml(path: Path | str) -> Any:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB for YAML files")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+    text = decode_text(content, path)
     return parse_yaml(text, str(path))

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from ..configs.errors import InputError
+from ..configs.text import decode_text
 
 MAX_TABLE_BYTES = 256 * 2**20
 MAX_ROWS = 2_000_000
@@ -70,11 +71,7 @@ def parse_table(content: bytes, source: str, required: Wanted, optional: Wanted 
     """As `read_table`, for a file already in memory. `source` names it in errors."""
     if Path(source).suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{source}: a workbook; save the sheet as CSV (UTF-8)")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{source}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+    text = decode_text(content, source)
     needed = _headers(required)
     wanted = _headers(optional) | needed
     is_json = Path(source).suffix.lower() in (".json", ".jsonl", ".ndjson")

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...configs.errors import InputError
+from ...configs.text import decode_text
 from ...dialogue.language.utterance import MAX_WORDS, Utterance, find_spans
 from .corpus import Corpus
 
@@ -75,11 +76,7 @@ def _read(path: Path) -> bytes:
 
 
 def _fields(path: Path, content: bytes) -> list[list[str]]:
-    try:
-        text = unicodedata.normalize("NFC", content.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+    text = unicodedata.normalize("NFC", decode_text(content, path))
     return [line.split() for line in re.split(r"\r\n?|\n", text.rstrip())]
 
 
