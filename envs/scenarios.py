@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from ..configs.errors import InputError
-from ..dialogue.corpus import Dataset, Dialogue, load_dataset
+from ..dialogue.corpus import Dataset, Dialogue, Goal, load_dataset
 from ..dialogue.sharing import FULL, SharedPair, link_domains
 from ..dialogue.similarity import SharingSettings, Similarity
 from ..dialogue.world import World
@@ -76,9 +76,14 @@ def learning_dialogues(dataset: Dataset) -> list[Dialogue]:
     return [dialogue for dialogue in dataset.dialogues if dialogue.split != "test"]
 
 
-def corpus_goals(dataset: Dataset) -> Goals:
+def split_goals(dataset: Dataset) -> tuple[list[Goal], list[Goal]]:
+    """The goals to learn from, and the test ones."""
     test = [dialogue.goal for dialogue in dataset.dialogues if dialogue.split == "test"]
-    return Goals(World(dataset.domains), [d.goal for d in learning_dialogues(dataset)], test)
+    return [dialogue.goal for dialogue in learning_dialogues(dataset)], test
+
+
+def corpus_goals(dataset: Dataset) -> Goals:
+    return Goals(World(dataset.domains), *split_goals(dataset))
 
 
 @lru_cache(maxsize=2)

@@ -14,7 +14,7 @@ from ...dialogue.serialise import domain_to_json, goals_from_json, goals_to_json
 from ...dialogue.sharing import SharedPair
 from ...dialogue.similarity import Similarity
 from ...envs.bank import Goals
-from ...envs.scenarios import Arena, learning_dialogues
+from ...envs.scenarios import Arena, split_goals
 from ...trainers.task import Snapshot
 from ..run import Run
 from .settings import DialogueSettings
@@ -44,8 +44,7 @@ def assemble(
     run.write_snapshot(
         SLOTS, Snapshot(matrices | {"embeddings": embeddings}, {"nodes": similarity.nodes})
     )
-    learnt = [dialogue.goal for dialogue in learning_dialogues(dataset)]
-    test = [dialogue.goal for dialogue in dataset.dialogues if dialogue.split == "test"]
+    learnt, test = split_goals(dataset)
     run.write_bytes(LEARNT_GOALS, goals_to_json(learnt))
     run.write_bytes(TEST_GOALS, goals_to_json(test))
     run.write_json(DATA_SUMMARY, {"name": dataset.name, "dialogues": len(learnt)})
