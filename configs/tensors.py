@@ -26,22 +26,40 @@ def encode(tensors: Mapping[str, np.ndarray], facts: Mapping[str, Any]) -> bytes
     entry = {"sha256": _BLANK.decode(), "order": list(tensors), "facts": facts}
     arrays = {name: np.asarray(array, order="C") for name, array in tensors.items()}
     blank = safetensors.numpy.save(arrays, {_ENTRY: json.dumps(entry, default=plain)})
-    return _with_checksum(blank, hashlib.sha256(blank).hexdigest().encode())
+    head, _, tail = _around_checksum(blank)
+    return b"".join((head, _checksum(head, tail), tail))
 
 
 def decode(content: bytes) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Raises ValueError if any byte differs from what `encode` wrote."""
-    checksum = hashlib.sha256(_with_checksum(content, _BLANK)).hexdigest().encode()
-    if _with_checksum(content, checksum) != content:
-        raise ValueError("its checksum does not match")
-    header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
-    entry = json.loads(header["__metadata__"][_ENTRY])
+    entry = _checked_entry(content)
     arrays = safetensors.numpy.load(content)
     return {name: arrays[name] for name in entry["order"]}, entry["facts"]
 
 
-def _with_checksum(content: bytes, checksum: bytes) -> bytes:
-    head, found, tail = content.partition(_CHECKSUM_START)
-    if not found:
+def decode_facts(content: bytes) -> dict[str, Any]:
+    """Checks the whole file as `decode` does, but copies no array."""
+    return _checked_entry(content)["facts"]
+
+
+def _checked_entry(content: bytes) -> dict[str, Any]:
+    head, stored, tail = _around_checksum(content)
+    if stored != _checksum(head, tail):
+        raise ValueError("its checksum does not match")
+    header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+    return json.loads(header["__metadata__"][_ENTRY])
+
+
+def _around_checksum(content: bytes) -> tuple[bytes, bytes, memoryview]:
+    """The last part is a view, since it may hold a gigabyte."""
+    if (marker := content.find(_CHECKSUM_START)) < 0:
         raise ValueError("it has no checksum")
-    return b"".join((head, found, checksum, tail[len(checksum) :]))
+    start = marker + len(_CHECKSUM_START)
+    end = start + len(_BLANK)
+    return content[:start], content[start:end], memoryview(content)[end:]
+
+
+def _checksum(head: bytes, tail: memoryview) -> bytes:
+    checksum = hashlib.sha256(head + _BLANK)
+    checksum.update(tail)
+    return checksum.hexdigest().encode()

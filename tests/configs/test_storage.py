@@ -1,4 +1,6 @@
+import hashlib
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ import safetensors.numpy
 from dcda.configs.errors import InputError
 from dcda.configs.folders import open_folder
 from dcda.configs.storage import FORMAT_VERSION, open_run
-from dcda.configs.tensors import decode, encode
+from dcda.configs.tensors import decode, decode_facts, encode
 
 MANIFEST = {"kind": "nlu", "settings": {}, "inputs": {}, "fingerprints": {}}
 TENSORS = {"z": np.arange(6.0).reshape(2, 3).T, "a": np.array(True), "none": np.zeros((0, 2))}
@@ -26,8 +28,27 @@ def test_any_changed_or_missing_byte_is_noticed():
     content = encode(TENSORS, {"step": 3})
     for at in range(len(content)):
         for damaged in (content[:at], content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]):
-            with pytest.raises(ValueError, match="checksum"):
-                decode(damaged)
+            for read in (decode, decode_facts):
+                with pytest.raises(ValueError, match="checksum"):
+                    read(damaged)
+
+
+def test_the_checksum_is_that_of_the_file_with_zeros_in_its_place():
+    content = encode(TENSORS, {})
+    header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+    checksum = json.loads(header["__metadata__"]["dcda"])["sha256"]
+    assert hashlib.sha256(content.replace(checksum.encode(), b"0" * 64)).hexdigest() == checksum
+
+
+@pytest.mark.parametrize(("read", "copies"), [(decode, 1), (decode_facts, 0)])
+def test_reading_makes_no_needless_copy(read, copies):
+    content = encode({"large": np.zeros(1_000_000)}, {})
+    tracemalloc.start()
+    try:
+        read(content)
+        assert tracemalloc.get_traced_memory()[1] < (copies + 0.1) * len(content)
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
