@@ -1,15 +1,14 @@
-"""One task's files in a run: its last two checkpoints and its result."""
+"""One task's files in a run: its latest checkpoints and its result."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from ..configs.storage import StoredRun
-from ..configs.tensors import decode, encode
+from ..configs.tensors import decode, decode_facts, encode
 from ..trainers.task import Snapshot
 from .progress import say
 
-_KEPT = 2
 _CHECKPOINT = re.compile(r"checkpoint-(\d+)\.safetensors")
 _RESULT = "result.safetensors"
 
@@ -40,7 +39,11 @@ class TaskFiles:
         except ValueError as error:
             say(f"{name} is damaged ({error}); rebuilding it from the last checkpoint")
             return None
-        return snapshot if origin == self.origin else None
+        if origin != self.origin:
+            return None
+        # A kill may have come between writing the result and tidying up.
+        self._tidy_up()
+        return snapshot
 
     def latest_checkpoint(self) -> tuple[int, bytes] | None:
         """The step and content of the newest checkpoint that is whole."""
@@ -49,7 +52,7 @@ class TaskFiles:
             step, name = names.pop()
             content = self._folder.read(name)
             try:
-                if unpack(content)[1]["fingerprint"] == self.origin["fingerprint"]:
+                if decode_facts(content)["origin"]["fingerprint"] == self.origin["fingerprint"]:
                     return step, content
             except ValueError as error:
                 before = f"the checkpoint of step {names[-1][0]}" if names else "the start"
@@ -59,16 +62,26 @@ class TaskFiles:
 
     def save_checkpoint(self, step: int, content: bytes) -> None:
         self._folder.write(f"{self.path}/checkpoint-{step:09d}.safetensors", content)
-        for _, name in self._checkpoints()[:-_KEPT]:
-            self._folder.delete(name)
+        # The one before stands in if this one is damaged.
+        self._keep_checkpoints(2)
 
     def save_result(self, content: bytes) -> None:
         self._folder.write(f"{self.path}/{_RESULT}", content)
         self._folder.delete(f"{self.path}/error.txt")
+        self._tidy_up()
 
     def save_error(self, traceback: str) -> str:
         self._folder.write(f"{self.path}/error.txt", traceback.encode())
         return f"{self.path}/error.txt"
+
+    def _tidy_up(self) -> None:
+        """Unless the task can be extended, its last checkpoint only rebuilds a damaged result."""
+        if not self.origin["extent"]:
+            self._keep_checkpoints(1)
+
+    def _keep_checkpoints(self, count: int) -> None:
+        for _, name in self._checkpoints()[:-count]:
+            self._folder.delete(name)
 
     def _checkpoints(self) -> list[tuple[int, str]]:
         found = filter(None, map(_CHECKPOINT.fullmatch, self._folder.list(self.path)))
