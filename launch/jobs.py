@@ -8,10 +8,10 @@ from ..configs.errors import InputError
 if TYPE_CHECKING:
     from .job import Job
 
-# Kind -> "module:name" of its `Job`, such as "dcda.launch.nlu_job:JOB".
+# Kind -> "module:name" of its `Job`.
 JOBS: dict[str, str] = {
     "dialogue": "dcda.launch.dialogue.job:JOB",
-    "nlu": "dcda.launch.nlu_job:JOB",
+    "nlu": "dcda.launch.nlu.job:JOB",
     "terminal": "dcda.launch.terminal.job:JOB",
     "reproduce": "dcda.launch.reproduce.job:JOB",
 }

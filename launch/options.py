@@ -1,10 +1,7 @@
 """Options that several commands share."""
 
 import argparse
-from typing import TYPE_CHECKING, TypeAlias
-
-if TYPE_CHECKING:
-    from .run import Run
+from typing import TypeAlias
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -30,6 +27,23 @@ def add_set_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_seed_option(parser: argparse.ArgumentParser) -> None:
+    """Adds `--seed`, collected in `overrides` too."""
+    parser.add_argument(
+        "--seed",
+        dest="overrides",
+        action="append",
+        default=[],
+        type="seed={}".format,
+        metavar="N",
+        help="the same as --set seed=N",
+    )
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
 def add_cpus_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cpus",
@@ -53,7 +67,7 @@ def add_job_options(parser: argparse.ArgumentParser) -> None:
         metavar="RUN",
         help="a new folder or object-store URL (default: a fresh folder under runs/)",
     )
-    parser.add_argument("--seed", type=int, metavar="N", help="the same as --set seed=N")
+    add_seed_option(parser)
     add_set_option(parser)
     add_cpus_option(parser)
 
@@ -63,16 +77,15 @@ def given_inputs(arguments: argparse.Namespace) -> dict[str, str]:
     return {name: str(value) for name, value in values.items() if value is not None}
 
 
-def start_job(kind: str, arguments: argparse.Namespace) -> "Run":
+def start_job(kind: str, arguments: argparse.Namespace) -> None:
     """Runs a job to its end from `add_job_options` and whichever `INPUT_OPTIONS` it has."""
     from .job import start
     from .jobs import find_job
 
-    seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
-    return start(
+    start(
         find_job(kind),
         config=arguments.config,
-        overrides=[*arguments.overrides, *seed],
+        overrides=arguments.overrides,
         inputs=given_inputs(arguments),
         out=arguments.out,
         cpus=arguments.cpus,

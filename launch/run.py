@@ -18,6 +18,9 @@ from .progress import say
 if TYPE_CHECKING:
     from .board import Board
 
+# Where every kind of job puts its figures.
+REPORT = "report.json"
+
 
 class Run(StoredRun):
     """Every write is atomic. The platform owns `run.json`, `config.yaml`, `progress.json`,
@@ -54,11 +57,8 @@ class Run(StoredRun):
         self.write_text(name, json.dumps(value, indent=2, default=plain) + "\n")
 
     def write_snapshot(self, name: str, snapshot: Snapshot) -> None:
-        """`name` should end in `.safetensors`. `StoredRun.read_tensors` reads it too."""
+        """`name` should end in `.safetensors`. `StoredRun.read_tensors` reads it."""
         self.write_bytes(name, encode(snapshot.tensors, snapshot.facts))
-
-    def read_snapshot(self, name: str) -> Snapshot:
-        return Snapshot(*self.read_tensors(name))
 
     def board(self, name: str = "job") -> "Board":
         """The log under `tensorboard/<name>`, written out at the end of each stage."""

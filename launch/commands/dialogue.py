@@ -2,9 +2,18 @@
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 
-from ..options import Subparsers, add_job_options, add_run_argument, add_set_option, start_job
+from ..options import (
+    Subparsers,
+    add_job_options,
+    add_json_option,
+    add_run_argument,
+    add_seed_option,
+    add_set_option,
+    start_job,
+)
 
 
 def register(subparsers: Subparsers) -> None:
@@ -16,7 +25,7 @@ def register(subparsers: Subparsers) -> None:
         "(default: the built-in town)",
     )
     add_job_options(train)
-    train.set_defaults(handler=_train)
+    train.set_defaults(handler=partial(start_job, "dialogue"))
 
     evaluate = subparsers.add_parser("evaluate", help="score a run against simulated users")
     add_run_argument(evaluate)
@@ -28,15 +37,18 @@ def register(subparsers: Subparsers) -> None:
         help="new goals, only those that share a value, or the corpus's test goals",
     )
     evaluate.add_argument(
-        "--policy", choices=["dcda", "central", "imitation", "rule", "random"], default="dcda"
+        "--policy",
+        choices=["dcda", "central", "imitation", "rule", "random"],
+        default="dcda",
+        help="the trained agents (the default), or a baseline",
     )
-    evaluate.add_argument("--no-sharing", action="store_true", help="turn S2M off")
+    evaluate.add_argument("--no-sharing", action="store_true", help="turn slot sharing off")
     evaluate.add_argument(
         "--text", action="store_true", help="users write sentences, which the run's model reads"
     )
-    evaluate.add_argument("--seed", type=int, metavar="N", help="default: the run's")
+    add_seed_option(evaluate)
     add_set_option(evaluate)
-    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    add_json_option(evaluate)
     evaluate.add_argument(
         "--transcripts", type=Path, metavar="FILE", help="write the dialogues as JSON Lines"
     )
@@ -60,26 +72,21 @@ def _add_domain(arguments: argparse.Namespace) -> None:
     add_domain(arguments.run, arguments.spec, arguments.overrides, not arguments.no_transfer)
 
 
-def _train(arguments: argparse.Namespace) -> None:
-    start_job("dialogue", arguments)
-
-
 def _evaluate(arguments: argparse.Namespace) -> None:
     from ...configs.storage import open_run
     from ...envs.evaluation import summarise
     from ..dialogue.evaluate import Trial, evaluate
-    from ..dialogue.scoring import print_table
+    from ..report.tables import score_table
     from ..report.transcripts import json_lines, refuse_unwritable
 
     if arguments.transcripts:
         refuse_unwritable(arguments.transcripts)
-    seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
     trial = Trial(
         arguments.policy,
         arguments.goals,
         not arguments.no_sharing,
         arguments.dialogues,
-        [*arguments.overrides, *seed],
+        arguments.overrides,
         keeps_transcripts=arguments.transcripts is not None,
         text=arguments.text,
     )
@@ -90,6 +97,5 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps(figures))
     else:
-        print_table(
-            {trial.policy: figures}, f"{figures['dialogues']:,} dialogues, {trial.goals} goals"
-        )
+        title = f"{figures['dialogues']:,} dialogues, {trial.goals} goals"
+        score_table({trial.policy: figures}, title).print()

@@ -3,10 +3,10 @@
 import argparse
 import json
 import sys
+from functools import partial
 from itertools import islice
 
-from ...configs.errors import InputError
-from ..options import Subparsers, add_job_options, add_run_argument, start_job
+from ..options import Subparsers, add_job_options, add_json_option, add_run_argument, start_job
 
 _LINES_AT_ONCE = 2048
 
@@ -23,12 +23,12 @@ def register(subparsers: Subparsers) -> None:
         "(default: the built-in town)",
     )
     add_job_options(train)
-    train.set_defaults(handler=_train)
+    train.set_defaults(handler=partial(start_job, "nlu"))
 
     evaluate = commands.add_parser("evaluate", help="score a run's student on a test split")
     add_run_argument(evaluate)
     evaluate.add_argument("--data", metavar="PATH", help="default: what it was trained on")
-    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    add_json_option(evaluate)
     evaluate.set_defaults(handler=_evaluate)
 
     parse = commands.add_parser("parse", help="print a text's intent and slots as JSON")
@@ -42,15 +42,12 @@ def register(subparsers: Subparsers) -> None:
     install.set_defaults(handler=_install)
 
 
-def _train(arguments: argparse.Namespace) -> None:
-    start_job("nlu", arguments)
-
-
 def _evaluate(arguments: argparse.Namespace) -> None:
     from ...configs.storage import open_run
 
     run = open_run(arguments.run, "nlu")
-    from ..nlu_job import evaluate_run, print_scores
+    from ..nlu.evaluate import evaluate_run
+    from ..nlu.job import print_scores
 
     scores = evaluate_run(run, arguments.data)
     if arguments.json:
@@ -79,19 +76,6 @@ def _parse(arguments: argparse.Namespace) -> None:
 
 def _install(arguments: argparse.Namespace) -> None:
     from ...configs.storage import open_run
-    from ...dialogue.language.stored import MODEL_FILE, covers, load_model
-    from ...dialogue.parts import Parts
-    from ..job import reopen
+    from ..nlu.installing import install
 
-    source = open_run(arguments.source, "nlu")
-    _, trained = load_model(source)
-    with reopen(arguments.run, "dialogue") as run:
-        domains = Parts.read(run).world.domains
-        missing = [domain.name for domain in domains if not covers(trained, [domain])]
-        if missing:
-            raise InputError(
-                f"{source.location} was not trained on {', '.join(missing)}; "
-                f"train a model with: dcda nlu train --data {run.location}"
-            )
-        run.write_bytes(MODEL_FILE, source.read_bytes(MODEL_FILE))
-    print(f"{run.location} now reads text with the model of {source.location}")
+    install(open_run(arguments.source, "nlu"), arguments.run)

@@ -1,6 +1,6 @@
 """`dcda reproduce`."""
 
-import argparse
+from functools import partial
 
 from ..options import Subparsers, add_job_options, start_job
 
@@ -15,8 +15,4 @@ def register(subparsers: Subparsers) -> None:
         help="as for `train`; the paper used MultiWOZ (default: the built-in town)",
     )
     add_job_options(parser)
-    parser.set_defaults(handler=_reproduce)
-
-
-def _reproduce(arguments: argparse.Namespace) -> None:
-    start_job("reproduce", arguments)
+    parser.set_defaults(handler=partial(start_job, "reproduce"))

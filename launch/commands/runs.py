@@ -1,11 +1,13 @@
 """`dcda resume` and `dcda status`, for every kind of run."""
 
 import argparse
+import json
 
 from ..options import (
     INPUT_OPTIONS,
     Subparsers,
     add_cpus_option,
+    add_json_option,
     add_run_argument,
     add_set_option,
     given_inputs,
@@ -23,7 +25,7 @@ def register(subparsers: Subparsers) -> None:
 
     status = subparsers.add_parser("status", help="show a run's stages, and whether it is alive")
     add_run_argument(status)
-    status.add_argument("--json", action="store_true", help="print one JSON object")
+    add_json_option(status)
     status.set_defaults(handler=_status)
 
 
@@ -35,8 +37,6 @@ def _resume(arguments: argparse.Namespace) -> None:
 
 
 def _status(arguments: argparse.Namespace) -> None:
-    import json
-
     from ...configs.storage import open_run
     from ..status import format_status, read_status
 

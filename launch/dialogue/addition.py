@@ -19,9 +19,10 @@ from ...trainers.transfer import Donors
 from ..job import Location, reopen
 from ..journal import StageRecord
 from ..report.slots import load_tsne_meanwhile
+from ..report.tables import score_table
 from ..run import Run
 from .assembly import read_arena, store_agent, write_index
-from .scoring import print_table, score_run
+from .scoring import score_run
 from .settings import DialogueSettings, overridden
 
 _STAGE = "added"
@@ -78,4 +79,5 @@ def _score_alone(run: Run, name: str, settings: DialogueSettings) -> None:
     scenario = replace(read_arena(run, assistant, settings).for_training(name), goal_part=HELD_OUT)
     dialogues = settings.evaluation.dialogues
     played = play(scenario, LonePolicy(assistant.weights(name)), dialogues, settings.seed)
-    print_table({"dcda": summarise(played.outcomes)}, f"{dialogues:,} dialogues in {name} alone")
+    title = f"{dialogues:,} dialogues in {name} alone"
+    score_table({"dcda": summarise(played.outcomes)}, title).print()

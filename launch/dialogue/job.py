@@ -82,7 +82,7 @@ def central_plan(groundwork: Groundwork, settings: DialogueSettings) -> AgentPla
     )
 
 
-def _load(_: DialogueSettings, inputs: Mapping[str, str]) -> tuple[Dataset, Mapping[str, str]]:
+def load_corpus(_: object, inputs: Mapping[str, str]) -> tuple[Dataset, Mapping[str, str]]:
     dataset = load_dataset(inputs.get("data"))
     return dataset, dataset.fingerprints
 
@@ -115,7 +115,7 @@ def _execute(run: Run, settings: DialogueSettings, dataset: Dataset) -> None:
 JOB = Job(
     "dialogue",
     DialogueSettings,
-    _load,
+    load_corpus,
     _execute,
     extendable=("ppo.iterations",),
     changeable=("evaluation", "central.enabled"),

@@ -1,6 +1,5 @@
 """The final stage: scoring the assembled assistant beside its baselines, and reporting on it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
@@ -14,11 +13,10 @@ from ..report.page import PAGE
 from ..report.slots import Slots
 from ..report.tables import score_table
 from ..report.transcripts import TRANSCRIPTS, json_lines, replay, worth_reading
-from ..run import Run
+from ..run import REPORT, Run
 from .assembly import DATA_SUMMARY, SLOTS, read_arena
 from .settings import DialogueSettings
 
-REPORT = "report.json"
 _BASELINES: tuple[PolicyName, ...] = ("rule", "imitation", "random")
 _SAMPLE_DIALOGUES = 5
 
@@ -59,15 +57,9 @@ def score_run(run: Run, settings: DialogueSettings) -> None:
     board.scalars({f"joint/{name}": value for name, value in report["joint"].items()})
     samples = islice(transcripts.values(), _SAMPLE_DIALOGUES)
     board.text("dialogues", "\n\n".join(map(str, samples)))
-    print_table(
-        {"dcda": report["joint"], **report["baselines"]},
-        f"{dialogues:,} dialogues on {report['data']['name']}",
-    )
+    title = f"{dialogues:,} dialogues on {report['data']['name']}"
+    score_table({"dcda": report["joint"], **report["baselines"]}, title).print()
     say(f"Report: {PAGE} in {run.location}")
-
-
-def print_table(rows: Mapping[str, Mapping[str, float]], title: str) -> None:
-    score_table(rows, title).print()
 
 
 def _read_slots(run: Run, assistant: Parts) -> Slots:

@@ -36,7 +36,6 @@ class Series:
     name: str
     points: Sequence[Point]
     colour: str
-    dashed: bool = False
 
 
 @dataclass(frozen=True)

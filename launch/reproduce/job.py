@@ -3,27 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...dialogue.corpus import Dataset, load_dataset
+from ...dialogue.corpus import Dataset
 from ...trainers.plan import WORKER_MODULE, AgentPlan
 from ...trainers.task import Snapshot
-from ..dialogue.job import central_plan, prepare
-from ..dialogue.scoring import REPORT
+from ..dialogue.job import central_plan, load_corpus, prepare
 from ..job import Job
 from ..journal import StageRecord
 from ..progress import say
 from ..report.page import PAGE
-from ..run import Run
+from ..run import REPORT, Run
 from .page import reproduction_page
 from .replicate import Replicate
 from .settings import PRESETS, ReproduceSettings
 from .tables import experiments
 
 MARKDOWN, TIMES = "tables.md", "times.json"
-
-
-def _load(_: ReproduceSettings, inputs: Mapping[str, str]) -> tuple[Dataset, Mapping[str, str]]:
-    dataset = load_dataset(inputs.get("data"))
-    return dataset, dataset.fingerprints
 
 
 def _execute(run: Run, settings: ReproduceSettings, dataset: Dataset) -> None:
@@ -111,7 +105,7 @@ def _times(run: Run, replicate: Replicate) -> dict[str, Any]:
 JOB = Job(
     "reproduce",
     ReproduceSettings,
-    _load,
+    load_corpus,
     _execute,
     changeable=("seeds", "noise.levels", *(f"{name}.evaluation.dialogues" for name in PRESETS)),
     worker_imports=(WORKER_MODULE,),

@@ -9,7 +9,7 @@ from dcda.configs.errors import InputError
 from dcda.configs.storage import open_run
 from dcda.dialogue.language import Parser, Reader, has_language
 from dcda.launch.cli import main
-from dcda.launch.nlu_job import run_dataset
+from dcda.launch.nlu.data import run_dataset
 
 SMALL_TEACHER = "teacher.model={embedding_size: 32, encoder_size: 32, encoder_layers: 1}"
 

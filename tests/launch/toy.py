@@ -106,7 +106,7 @@ def register(subparsers):
     toy = subparsers.add_parser("toy")
     toy.add_argument("--data")
     add_job_options(toy)
-    toy.set_defaults(handler=lambda arguments: start_job("toy", arguments) and None)
+    toy.set_defaults(handler=partial(start_job, "toy"))
     add = subparsers.add_parser("toy-add")
     add_run_argument(add)
     add.add_argument("offset", type=int)

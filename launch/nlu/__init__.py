@@ -1,0 +1,1 @@
+"""The job of the intent and slot model, and what builds on its runs."""

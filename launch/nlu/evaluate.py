@@ -1,0 +1,25 @@
+"""Scoring a finished run again, without Ray."""
+
+from typing import Any
+
+from ...configs.errors import InputError
+from ...configs.loading import override
+from ...configs.storage import StoredRun
+from ...dialogue.language.stored import covers, load_model
+from ...trainers.nlu.distillation import evaluate
+from ...trainers.nlu.settings import NluSettings
+from ..job import load_again
+from .data import read_corpus
+from .job import JOB
+
+
+def evaluate_run(run: StoredRun, data: str | None = None) -> dict[str, Any]:
+    """The kept student's scores on the test split of `data`, or of what it was trained on."""
+    network, domains = load_model(run)
+    settings = override(NluSettings, run.settings, ["teacher.pretrained=null"])
+    corpus = read_corpus(settings, data)[0] if data else load_again(JOB, run, settings).corpus
+    if bool(domains) != bool(corpus.domains) or not covers(domains, corpus.domains):
+        raise InputError(f"{data}: the model in {run.location} was trained on another kind of data")
+    parameters = sum(parameter.numel() for parameter in network.parameters())
+    scores = evaluate(network, corpus, "test")
+    return scores | {"utterances": len(corpus.test), "parameters": parameters}

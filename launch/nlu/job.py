@@ -1,0 +1,109 @@
+"""The job of `dcda nlu train`: a teacher, its labels, the students and the report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from ...configs.loading import override
+from ...dialogue.language.stored import MODEL_FILE
+from ...trainers.nlu.corpus import Corpus
+from ...trainers.nlu.distillation import Lesson
+from ...trainers.nlu.pretrained import fetch
+from ...trainers.nlu.settings import NluSettings
+from ...trainers.task import Snapshot
+from ..job import Job
+from ..report.tables import Table
+from ..run import REPORT, Run
+from .data import read_corpus
+
+WORKER_MODULE = "dcda.trainers.nlu.distillation"
+_COLUMNS = ("slot_f1", "intent_accuracy", "sentence_accuracy", "act_f1")
+
+
+@dataclass(frozen=True)
+class Material:
+    corpus: Corpus
+    pretrained: Snapshot | None = None
+
+
+def _load(settings: NluSettings, inputs: Mapping[str, str]) -> tuple[Material, dict[str, str]]:
+    corpus, fingerprints = read_corpus(settings, inputs.get("data"))
+    name = settings.teacher.pretrained
+    return Material(corpus, fetch(name) if name else None), fingerprints
+
+
+def _execute(run: Run, settings: NluSettings, material: Material) -> None:
+    corpus, swaps = material.corpus, str(settings.swapped_copies)
+    lesson = Lesson(corpus, settings)
+    teacher = run.train(
+        "teacher",
+        [lesson.teacher_task(material.pretrained)],
+        fingerprint=swaps if settings.teacher.learns_swaps else "",
+    )["teacher"]
+    labels = run.train("labels", [lesson.labelling_task(teacher)], fingerprint=swaps)["labels"]
+    students = _train_students(run, lesson, labels)
+
+    taught = students["student"]
+    kept = max(taught, key=lambda seed: taught[seed].facts["dev"].get("sentence_accuracy", 0))
+    run.write_snapshot(MODEL_FILE, taught[kept])
+    models = {"teacher": {settings.seed: teacher}, **students}
+    report: dict[str, Any] = {kind: _summary(trained) for kind, trained in models.items()}
+    sizes = {"train": len(corpus.train), "dev": len(corpus.dev), "test": len(corpus.test)}
+    report |= {"kept_seed": kept, "data": sizes | corpus.facts}
+    run.write_json(REPORT, report)
+    print_scores({kind: report[kind] for kind in models})
+
+
+def _train_students(run: Run, lesson: Lesson, labels: Snapshot) -> dict[str, dict[int, Snapshot]]:
+    settings, student = lesson.settings, lesson.settings.student
+    kinds = {"student": (student, labels), "student_alone": (student, None)}
+    if settings.ablation:
+        level = "sentence" if student.model.intent_level == "token" else "token"
+        other = override(type(student), student, [f"model.intent_level={level}"])
+        kinds[f"student_{level}_level"] = (other, labels)
+    seeds = range(settings.seed, settings.seed + settings.student_seeds)
+    results = run.train(
+        "students",
+        [
+            lesson.student_task(f"{kind}-{seed}", learner, seed, guidance)
+            for seed in seeds
+            for kind, (learner, guidance) in kinds.items()
+        ],
+        fingerprint=settings.model_dump_json(include={"student", "distillation", "swapped_copies"}),
+    )
+    return {kind: {seed: results[f"{kind}-{seed}"] for seed in seeds} for kind in kinds}
+
+
+def _summary(trained: Mapping[int, Snapshot]) -> dict[str, Any]:
+    """The seeds' mean scores on the test split, and the details beside them."""
+    facts = [snapshot.facts for snapshot in trained.values()]
+
+    def means(split: str) -> dict[str, float]:
+        return {name: fmean(each[split][name] for each in facts) for name in facts[0][split]}
+
+    seeds = [{"seed": seed, **snapshot.facts["test"]} for seed, snapshot in trained.items()]
+    details = {"parameters": facts[0]["parameters"], "dev": means("dev"), "seeds": seeds}
+    return means("test") | details
+
+
+def print_scores(rows: Mapping[str, Mapping[str, Any]]) -> None:
+    columns = [name for name in _COLUMNS if all(name in scores for scores in rows.values())]
+    cells = [
+        [kind, *(f"{scores[name]:.4f}" for name in columns), f"{scores['parameters']:,}"]
+        for kind, scores in rows.items()
+    ]
+    Table("On the test split", ["model", *columns, "parameters"], cells).print()
+
+
+JOB = Job(
+    kind="nlu",
+    settings=NluSettings,
+    load=_load,
+    execute=_execute,
+    # The teacher is kept, and whatever depends on a changed key is trained afresh.
+    changeable=("student", "distillation", "student_seeds", "ablation", "swapped_copies"),
+    worker_imports=(WORKER_MODULE,),
+    warm_workers=1,
+    stages=("teacher", "labels", "students"),
+)
