@@ -12,13 +12,13 @@ from ...envs.terminal.counts import Counts, read_counts
 from ...envs.terminal.demand import Demand
 from ...envs.terminal.floor import Floor
 from ...envs.terminal.generated import GeneratedTerminal
+from ...envs.terminal.layout_file import read_floor
 from ...envs.terminal.plain import plain_layout
 from ...envs.terminal.schedule import Schedule, read_schedule
 from ...envs.terminal.traffic import Traffic
 from ...trainers.terminal.learning import Method, table_entries
 from ...trainers.terminal.settings import TerminalSettings
 from ...trainers.terminal.training import Period
-from .model import read_floor
 
 MAX_TABLE_ENTRIES = 250_000_000
 _DAYS_JUDGED_WITHOUT_HOLDING_OUT = 7

@@ -12,13 +12,14 @@ from ...configs.loading import override
 from ...configs.storage import open_run
 from ...envs.terminal.counts import read_counts
 from ...envs.terminal.layout import name_key
+from ...envs.terminal.layout_file import read_floor, with_servers
 from ...envs.terminal.schedule import read_schedule
 from ...trainers.terminal.settings import TerminalSettings
 from ..progress import say
 from . import sheets
 from .forecast import Forecast, HotSpot, accuracy, changes, forecast, hot_spots
 from .material import span_of
-from .model import Model, read_floor, with_servers
+from .model import Model
 from .page import page_text
 from .report import aligned, some_of
 

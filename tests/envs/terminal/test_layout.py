@@ -2,8 +2,8 @@ import pytest
 
 from dcda.configs.errors import InputError
 from dcda.envs.terminal.layout import Kind
+from dcda.envs.terminal.layout_file import layout_text, read_floor, with_servers
 from dcda.envs.terminal.plain import kind_from_name
-from dcda.launch.terminal.model import layout_text, read_floor, with_servers
 
 
 def test_walks_follow_the_walkways_and_cross_security_one_way(regional_layout):

@@ -4,8 +4,8 @@ import pytest
 from dcda.configs.errors import InputError
 from dcda.envs.terminal.counts import read_counts
 from dcda.envs.terminal.demand import Demand
+from dcda.envs.terminal.layout_file import read_floor
 from dcda.envs.terminal.schedule import read_schedule
-from dcda.launch.terminal.model import read_floor
 
 
 @pytest.fixture

@@ -8,11 +8,11 @@ from dcda.envs.terminal.floor import Floor
 from dcda.envs.terminal.generated import FIRST_DAY, GeneratedTerminal
 from dcda.envs.terminal.habits import follow_habits
 from dcda.envs.terminal.layout import SERVICE_KINDS, Kind, Layout
+from dcda.envs.terminal.layout_file import with_servers
 from dcda.envs.terminal.measures import tally
 from dcda.envs.terminal.schedule import Schedule
 from dcda.envs.terminal.simulation import BOARDED, MISSED, NOBODY, simulate
 from dcda.envs.terminal.traffic import Traffic
-from dcda.launch.terminal.model import with_servers
 
 MIDNIGHT = FIRST_DAY * 86_400.0
 

@@ -8,11 +8,11 @@ from dcda.envs.terminal.counts import Counts, read_counts
 from dcda.envs.terminal.demand import Demand
 from dcda.envs.terminal.floor import Floor
 from dcda.envs.terminal.layout import Facility
+from dcda.envs.terminal.layout_file import read_floor
 from dcda.envs.terminal.measures import tally, total_error
 from dcda.envs.terminal.plain import plain_layout
 from dcda.envs.terminal.schedule import Schedule, read_schedule
 from dcda.envs.terminal.traffic import Traffic
-from dcda.launch.terminal.model import read_floor
 from dcda.trainers.terminal.demand_fit import DemandFit, _Regression, fit_demand
 from dcda.trainers.terminal.learning import Learning, new_agents, play
 from dcda.trainers.terminal.screening import counted_flow, entrance_use, throughput
