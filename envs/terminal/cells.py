@@ -28,6 +28,7 @@ _TIME_AFTER_DATE = re.compile(
     r"(.{6,}?),?(?:\s+|(?<=\d)t)(\d{1,2}:\d\d[\d:.]*(?:\s*[ap]\.?m\.?)?)\s*(?:z|utc|[+-][\d:]{2,5})?"
 )
 _SHORT_DATE = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
+_HOURS_AND_MINUTES = re.compile(r"(\d{3,4}|[12][,. ]\d{3})([.,]00?)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 
 
@@ -119,9 +120,14 @@ def _date_in_words(text: str) -> date:
 def read_times(table: Table, column: str) -> np.ndarray:
     """Seconds since midnight, from 5:30, 5:30 AM, 530, 05.30 or a fraction of a day."""
     cells = table.columns[column]
-    if all(re.fullmatch(r"[01]?\d|2[0-4]", cell) for cell in cells):
-        raise table.error(0, column, f"{cells[0]!r} could be hours or minutes; write it as 05:30")
-    if any(re.fullmatch(r"[1-9]\d?\.\d\d", cell) for cell in set(cells)):
+    spellings = {cell: _tidy(cell) for cell in dict.fromkeys(cells)}
+    # Only beside times such as 530 is 6 sure to be six minutes past midnight.
+    if not any(_HOURS_AND_MINUTES.fullmatch(text) for text in spellings.values()):
+        for cell, text in spellings.items():
+            if re.fullmatch(r"(0?[1-9]|1\d|2[0-4])([.,]0)?", text):
+                cause = f"{cell!r} could be hours or minutes; write it as 05:30"
+                raise table.error(cells.index(cell), column, cause)
+    if any(re.fullmatch(r"[1-9]\d?\.\d\d", cell) for cell in spellings):
         # Beside 17.30, 0.30 is half past midnight and not a fraction of a day.
         return _read(table, column, lambda text: _time(re.sub(r"^0\.(\d\d)$", r"0:\1", text)))
     return _read(table, column, _time)

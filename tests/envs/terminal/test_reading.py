@@ -62,6 +62,13 @@ def test_times_around_midnight_and_in_one_column_with_the_date(write):
     assert moments(read_schedule(write("departure,pax", "2021-10-18T12:10:00,9"))) == expected[2:3]
 
 
+@pytest.mark.parametrize("other", ["7", "6:30", "6.15"])
+def test_a_bare_hour_is_not_taken_for_minutes_past_midnight(write, other):
+    path = write("date,time,seats", "2021-10-18,6,9", f"2021-10-18,{other},9")
+    with pytest.raises(InputError, match=r"line 2, .*'6' could be hours or minutes"):
+        read_schedule(path)
+
+
 def test_a_point_in_a_time_is_read_as_the_rest_of_its_column_suggests(write):
     header, row = "date,time,seats,flight", "2021-10-18,0.25,9,844.0"
     assert moments(read_schedule(write(header, row)))[0][-5:] == "06:00"
