@@ -1,13 +1,14 @@
 """A terminal as a planner describes it: facilities, junctions and the walkways between them."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 from enum import IntEnum
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from ...configs.settings import Settings
 
@@ -58,12 +59,12 @@ KindName = Annotated[
     ],
     BeforeValidator(lambda kind: kind.strip().lower() if isinstance(kind, str) else kind),
 ]
-Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARACTERS)]
-Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
 
 
 def plain_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).replace("\0", " ").split())
+    """Without control characters, which could start a new row of a CSV file or steer a console."""
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFKC", name))
+    return " ".join(text.split())
 
 
 def name_key(name: str) -> str:
@@ -76,9 +77,15 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     return f"the layout has no {what} {name!r}" + (f" (is it {near[0]!r}?)" if near else "")
 
 
+Name = Annotated[
+    str, AfterValidator(plain_name), Field(min_length=1, max_length=MAX_NAME_CHARACTERS)
+]
+Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
+
+
 class _Part(Settings):
     # Gates are often called 12 or 35.
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class Junction(_Part):

@@ -63,6 +63,12 @@ def test_a_written_layout_reads_back_the_same(regional_layout, tmp_path):
     assert read_floor(path).layout == layout
 
 
+def test_a_name_cannot_break_a_row_of_a_sheet(regional_layout, tmp_path):
+    path = tmp_path / "layout.yaml"
+    path.write_text(regional_layout.read_text().replace("Water", r'"Water\r=1+1\e"'))
+    assert "Water =1+1" in read_floor(path).names
+
+
 def test_a_plain_layout_takes_kinds_from_names():
     names = ("North Pier", "Gate B security", "Check-in 4", "Café Uno", "WC2", "Barcelona Hall")
     kinds = [kind_from_name(name).name.lower() for name in names]
