@@ -5,10 +5,12 @@ from math import ceil
 
 import numpy as np
 
+from ...configs.errors import InputError
+from ...configs.settings import validate
 from .cells import DAY_SECONDS
 from .counts import Counts
 from .demand import Demand
-from .layout import MAX_SERVERS, USUAL_MINUTES, Facility, Junction, Kind, Layout, name_key
+from .layout import MAX_SERVERS, SERVICE_KINDS, USUAL_MINUTES, Kind, Layout, name_key
 from .schedule import Schedule
 
 # Servers are assumed to be this busy in the busiest hour that was counted.
@@ -25,6 +27,8 @@ _WORDS = {
     Kind.GATE: r"gate",
 }
 _STAND_INS = {Kind.ENTRANCE: "Entrance", Kind.CHECKPOINT: "Security", Kind.GATE: "Gates"}
+# Agents learn how many go through these instead of the counted ones.
+_UNCOUNTED = {Kind.COUNTER: "Other check-in", Kind.CHECKPOINT: "Other security"}
 # For each kind: its row on the floor, and the junctions that it is joined to.
 _HALL, _AIRSIDE = "(hall)", "(airside)"
 _ROWS = {
@@ -51,10 +55,11 @@ def plain_layout(counts: Counts, schedule: Schedule) -> Layout:
             kind = kind_from_name(name) if stated is None else stated
             places[name] = {"kind": kind, "service_minutes": USUAL_MINUTES[kind]}
     _size_queues(places, counts, schedule)
-    for kind, name in _STAND_INS.items():
-        if all(place["kind"] != kind for place in places.values()):
-            is_taken = name_key(name) in map(name_key, places)
-            places[f"({name})" if is_taken else name] = {"kind": kind}
+    kinds = {place["kind"] for place in places.values()}
+    missing = {kind: name for kind, name in _STAND_INS.items() if kind not in kinds}
+    for kind, name in (missing | _uncounted(places, counts)).items():
+        is_taken = name_key(name) in map(name_key, places)
+        places[f"({name})" if is_taken else name] = {"kind": kind}
 
     facilities, walkways = [], []
     rows = {name: _ROWS.get(place["kind"], _SERVICE_ROW) for name, place in places.items()}
@@ -62,23 +67,50 @@ def plain_layout(counts: Counts, schedule: Schedule) -> Layout:
         y, junctions = rows[name]
         row = [other for other in places if rows[other][0] == y]
         x = min(_SPACING_METRES, 400 / len(row)) * (row.index(name) - (len(row) - 1) / 2)
-        fields = place | {"name": name, "kind": place["kind"].name, "x": round(x, 1), "y": y}
-        facilities.append(Facility.model_validate(fields))
+        position = {"x": round(x, 1), "y": y}
+        facilities.append(place | position | {"name": name, "kind": place["kind"].name})
         walkways += [(name, junction) for junction in junctions]
-    return Layout(
-        name="Plain layout",
-        opening_hour=_opening_hour(counts, schedule),
-        facilities=tuple(facilities),
-        junctions=(Junction(name=_HALL, x=0, y=40), Junction(name=_AIRSIDE, x=0, y=100)),
-        walkways=tuple(walkways),
-    )
+    layout = {
+        "name": "Plain layout",
+        "opening_hour": _opening_hour(counts, schedule),
+        "facilities": facilities,
+        "junctions": [{"name": _HALL, "x": 0, "y": 40}, {"name": _AIRSIDE, "x": 0, "y": 100}],
+        "walkways": walkways,
+    }
+    return validate(Layout, layout, "the plain layout")
+
+
+def _uncounted(places: dict[str, dict], counts: Counts) -> dict[Kind, str]:
+    """A way round each step whose counts miss people, who would otherwise all queue there."""
+    usual = np.nansum(counts.usual(counts.days), axis=(0, 1))
+    people = {}
+    for kind in list(Kind)[SERVICE_KINDS:]:
+        columns = [counts.names.index(name) for name in places if places[name]["kind"] == kind]
+        if columns and not counts.is_occupancy[columns].any():
+            people[kind] = usual[columns].sum()
+    # Demand is never fitted to the gates.
+    everyone = max((people[kind] for kind in people if kind != Kind.GATE), default=0)
+    for kind in (Kind.ENTRANCE, Kind.GATE):
+        # Staff and visitors explain some shortfall, but not most of the people.
+        if people.get(kind, everyone) < everyone / 2:
+            name = next(name for name in places if places[name]["kind"] == kind)
+            raise InputError(
+                f"--counts: the {kind.name.lower()}s, such as {name!r}, count only "
+                f"{people[kind] / everyone:.0%} of the people, and a plain layout has no others; "
+                "give --layout, remove their rows, or correct them in a column 'kind'"
+            )
+    return {
+        kind: name
+        for kind, name in _UNCOUNTED.items()
+        if people.get(kind, everyone) < PEAK_UTILISATION * everyone
+    }
 
 
 def _size_queues(places: dict[str, dict], counts: Counts, schedule: Schedule) -> None:
     column = {name: counts.names.index(name) for name in places}
     for name, place in places.items():
         peak = np.nanmax(counts.values[:, :, column[name]])
-        if not counts.is_occupancy[column[name]]:
+        if not counts.is_occupancy[column[name]] and place["kind"] < Kind.ENTRANCE:
             busy = peak * place["service_minutes"] / 60
             place["servers"] = int(np.clip(ceil(busy / PEAK_UTILISATION), 1, MAX_SERVERS))
     # Occupancy does not tell a queue from slow service. Little's law gives the whole stay, which

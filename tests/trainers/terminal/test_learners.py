@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from dcda.configs.errors import InputError
 from dcda.configs.loading import load_settings
 from dcda.envs.terminal.counts import Counts
 from dcda.envs.terminal.demand import Demand
@@ -10,6 +11,7 @@ from dcda.envs.terminal.floor import Floor
 from dcda.envs.terminal.generated import GeneratedTerminal
 from dcda.envs.terminal.layout import USUAL_SHARES, Facility, Kind, Layout
 from dcda.envs.terminal.measures import band_edges, tally
+from dcda.envs.terminal.plain import plain_layout
 from dcda.envs.terminal.schedule import Schedule
 from dcda.envs.terminal.simulation import AIRSIDE, BOARDED, CROWD_BANDS, TIME_BANDS
 from dcda.envs.terminal.traffic import Traffic
@@ -142,6 +144,31 @@ def test_agents_match_counts_at_some_counters_and_shops_alone(is_occupancy):
     visits = np.bincount(play(agents, traffic, np.random.default_rng(1)).visits["place"]) / 10_000
     assert visits[[1, 2, 4]] == pytest.approx([0.75, 0.25, 0.15], abs=0.06)
     assert visits[5] == pytest.approx(USUAL_SHARES[Kind.TOILET][1], abs=0.1)
+
+
+def plain_period(shares):
+    """The generated terminal's flights on a plain floor, with these shares of its flow counted."""
+    terminal = GeneratedTerminal()
+    schedule, counts = terminal.schedule(0), terminal.counts(0)
+    hours = terminal.live(0).passengers["enters"] // 3600 % 24
+    flow = np.bincount(hours.astype(int), minlength=24)[None, :, None]
+    counts = replace(counts.select(counts.days, list(shares)), values=flow * list(shares.values()))
+    floor = Floor(plain_layout(counts, schedule))
+    return Period(Traffic(floor, schedule, Demand()), counts.select(counts.days, floor.names))
+
+
+@pytest.mark.parametrize("shares", [{"North": 1, "Check-in": 0.3}, {"Doors": 1, "North": 0.3}])
+def test_a_plain_layout_has_a_way_round_a_step_that_is_partly_counted(shares):
+    period = plain_period(shares)
+    *_, last = learning_task("maxq", 0, period, period, SETTINGS, keep=False).train(None)
+    assert last.scalars["error"] < 0.1
+    assert last.scalars["missed_flights"] < 25
+
+
+@pytest.mark.parametrize("name", ["Gate 3", "Door 3"])
+def test_a_plain_layout_does_not_send_everyone_through_one_counted_gate_or_door(name):
+    with pytest.raises(InputError, match=f"'{name}', count only 10% .* give --layout"):
+        plain_period({"North": 1, name: 0.1})
 
 
 def test_agents_carry_over_to_a_changed_floor_and_a_new_carrier(days, agents):
