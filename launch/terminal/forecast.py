@@ -33,7 +33,7 @@ class Forecast:
     periods: Tally
     passengers: float
     missed: float
-    # For each facility, whether it is real rather than made up by a plain layout.
+    # False for the facilities that a plain layout made up, until they are given servers.
     is_reported: np.ndarray
 
     @property
@@ -71,7 +71,8 @@ def forecast(model: Model, floor: Floor, schedule: Schedule, seed: int, repeats:
         passengers += len(trajectories.passengers)
         missed += int(np.sum(trajectories.passengers["outcome"] == MISSED))
     assert first is not None
-    is_reported = np.array([name not in model.stand_ins for name in floor.names])
+    places, made_up = floor.layout.facilities, model.stand_ins or ()
+    is_reported = np.array([p.name not in made_up or p.servers is not None for p in places])
     periods = Tally(*(np.asarray(sums) / repeats))
     return Forecast(traffic, first, periods, passengers / repeats, missed / repeats, is_reported)
 
@@ -135,7 +136,6 @@ def hot_spots(found: Forecast, least_minutes: float) -> list[HotSpot]:
 def accuracy(found: Forecast, observed: Counts, trained_on: Counts) -> dict[str, Any]:
     """Both sets of counts are over the forecast's facilities, and `observed` over its days."""
     predicted, values = found.hours.like(observed), observed.values
-    names = [observed.names[index] for index in np.flatnonzero(observed.is_counted)]
     columns = np.flatnonzero(observed.is_counted)
     same_measure = (trained_on.is_occupancy == observed.is_occupancy)[columns].all()
     is_known = trained_on.is_counted[columns].all() and same_measure
@@ -146,8 +146,7 @@ def accuracy(found: Forecast, observed: Counts, trained_on: Counts) -> dict[str,
             predicted, values, band_edges(trained_on if is_known else observed)
         ),
         "facilities": {
-            name: error(predicted[:, :, column], values[:, :, column])
-            for name, column in zip(names, columns, strict=True)
+            observed.names[n]: error(predicted[:, :, n], values[:, :, n]) for n in columns
         },
     }
 
@@ -156,19 +155,21 @@ def changes(before: Forecast, after: Forecast) -> list[dict[str, Any]]:
     """Each facility's queue under the run's layout and the changed one, greatest change first."""
     rows: dict[str, dict[str, Any]] = {}
     blank = {"servers": 0, "passengers": 0, "mean_wait_minutes": 0.0, "queuing_hours": 0.0}
+    absent = {f"{key}_{side}": blank[key] for key in blank for side in ("before", "after")}
+    reported = set()
     for when, found in (("before", before), ("after", after)):
         waits = found.periods.wait_seconds.sum(axis=(0, 1))
         arrived = found.periods.arrived.sum(axis=(0, 1))
-        for place in np.flatnonzero(found.is_reported):
-            facility = found.floor.layout.facilities[place]
-            absent = {f"{key}_{side}": blank[key] for key in blank for side in ("before", "after")}
+        for place, facility in enumerate(found.floor.layout.facilities):
+            if found.is_reported[place]:
+                reported.add(name_key(facility.name))
             row = rows.setdefault(name_key(facility.name), {"facility": facility.name} | absent)
             row[f"servers_{when}"] = "unlimited" if facility.servers is None else facility.servers
             row[f"passengers_{when}"] = round(arrived[place])
             row[f"mean_wait_minutes_{when}"] = round(waits[place] / 60 / max(arrived[place], 1), 2)
             row[f"queuing_hours_{when}"] = round(waits[place] / 3600, 1)
     return sorted(
-        rows.values(),
+        (row for key, row in rows.items() if key in reported),
         key=lambda row: (
             row["servers_before"] == row["servers_after"],
             -abs(row["queuing_hours_after"] - row["queuing_hours_before"]),

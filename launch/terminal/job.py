@@ -32,7 +32,7 @@ def execute(run: Run, settings: TerminalSettings, material: Material) -> None:
 
     with run.stage("report"):
         agents = stored_agents(results[0])
-        stand_ins, is_generated = material.stand_ins or (), material.generated is not None
+        stand_ins, is_generated = material.stand_ins, material.generated is not None
         Model(material.floor, demand, agents, material.counts, stand_ins, is_generated).save(run)
         curves = {pair: result.facts["curve"] for pair, result in zip(pairs, results, strict=True)}
         report = build_report(material, settings, fitted, judged, curves)

@@ -1,5 +1,6 @@
 """What a terminal run has learnt, and its files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -25,8 +26,8 @@ class Model:
     agents: Agents
     # Every count that the run was given, over the floor's facilities.
     counts: Counts
-    # The facilities that a plain layout had to make up. Nothing is reported of them.
-    stand_ins: tuple[str, ...]
+    # For a plain layout, the facilities that it made up. None for any other layout.
+    stand_ins: Sequence[str] | None
     is_generated: bool
 
     def save(self, run: Run) -> None:
@@ -54,6 +55,6 @@ class Model:
             demand=validate(Demand, facts["demand"], source),
             agents=stored_agents(Snapshot(tensors, facts)),
             counts=Counts(*observed, kinds=(None,) * len(names)),
-            stand_ins=tuple(facts["stand_ins"]),
+            stand_ins=facts["stand_ins"],
             is_generated=facts["is_generated"],
         )

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...configs.errors import InputError
+from ...configs.folders import is_url
 from ...configs.loading import override
 from ...configs.storage import open_run
 from ...envs.terminal.counts import read_counts
+from ...envs.terminal.floor import Floor
 from ...envs.terminal.layout import name_key
 from ...envs.terminal.layout_file import read_floor, with_servers
 from ...envs.terminal.schedule import read_schedule
@@ -48,10 +50,13 @@ def predict(
         if assignment.partition("=")[0].strip() not in _SETTINGS:
             raise InputError(f"--set {assignment}: a prediction takes only {', '.join(_SETTINGS)}")
     settings = override(TerminalSettings, stored.settings, overrides)
+    if is_url(str(out)):
+        raise InputError(f"--out {out}: a prediction goes to a folder on this machine, not a URL")
     folder = Path(out).expanduser()
     _refuse_overwriting(folder, [Path(path) for path in (departures, counts, layout) if path])
     model = Model.load(stored)
     floor = read_floor(layout) if layout else model.floor
+    _refuse_new_roles(model.floor, floor)
     floor = with_servers(floor, servers) if servers else floor
     schedule = read_schedule(departures, floor.layout, settings.date_order)
     observed = trained_on = model.counts.select(model.counts.days, floor.names)
@@ -71,7 +76,7 @@ def predict(
     summary |= {"flights": len(schedule), **_totals(found)}
     summary |= {
         "generated": model.is_generated,
-        "assumed_layout": bool(model.stand_ins) and not layout,
+        "assumed_layout": model.stand_ins is not None and not layout,
     }
     summary["hot_spots"] = [_plain(spot) for spot in spots[:_ROWS_PRINTED]]
     if observed.is_counted.any():
@@ -103,6 +108,18 @@ def _refuse_overwriting(folder: Path, inputs: Sequence[Path]) -> None:
         is_input = any(path.resolve() == given.resolve() for given in inputs)
         if path.exists() and (is_input or not is_prediction):
             raise InputError(f"{path} would be overwritten; choose another --out")
+
+
+def _refuse_new_roles(trained: Floor, changed: Floor) -> None:
+    """Agents keep their tastes for a facility, and those follow from its kind and its share."""
+    known = {name_key(place.name): place for place in trained.layout.facilities}
+    for place in changed.layout.facilities:
+        was = known.get(name_key(place.name), place)
+        if (was.kind, was.share) != (place.kind, place.share):
+            raise InputError(
+                f"{changed.source}: {place.name!r} had another kind or share in training; "
+                "train again with this layout"
+            )
 
 
 def _note_novelties(model: Model, names: Sequence[str], carriers: np.ndarray) -> None:

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from dcda.configs.errors import InputError
 from dcda.launch.cli import main
 from dcda.launch.terminal.prediction import predict
 
@@ -121,6 +122,21 @@ def test_a_closed_lane_lengthens_its_queue(plain, tmp_path):
     assert not (tmp_path / "changes.csv").exists()
 
 
+def test_a_made_up_facility_is_reported_once_it_has_servers(plain, tmp_path):
+    summary = predict(plain / "run", plain / "next.csv", tmp_path, servers={"Gates": 1})
+    change = summary["changes"][0]
+    assert (change["facility"], change["servers_before"]) == ("Gates", "unlimited")
+    assert {row["facility"] for row in rows(tmp_path / "queues.csv")} >= {"Gates", "North"}
+
+
+def test_a_facility_cannot_change_its_kind_without_training(plain, tmp_path):
+    layout = tmp_path / "layout.yaml"
+    text = (plain / "run" / "layout.yaml").read_text().replace("  - [North, '(hall)']\n", "")
+    layout.write_text(text.replace("North, kind: checkpoint", "North, kind: shop"))
+    with pytest.raises(InputError, match="'North' had another kind"):
+        predict(plain / "run", plain / "next.csv", tmp_path, layout=layout)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -132,6 +148,7 @@ def test_a_closed_lane_lengthens_its_queue(plain, tmp_path):
         ),
         ("train --departures fit.csv --counts counts.csv --set held_out_days=7", "only 7 days"),
         ("predict run --departures next.csv --out .", "counts.csv would be overwritten"),
+        ("predict run --departures next.csv --out file://new", "not a URL"),
         ("predict run --departures next.csv --out new --servers Nort=1", "is it 'North'"),
         ("predict run --departures next.csv --out new --counts counts.csv", "no counts on any day"),
         ("predict run --departures next.csv --out new --set rounds=3", "a prediction takes only"),
