@@ -20,6 +20,7 @@ from ..configs.settings import Settings
 from ..configs.storage import FORMAT_VERSION, MANIFEST, StoredRun, open_run
 from .cluster import Cluster
 from .jobs import find_job
+from .journal import JOURNAL
 from .lock import LEASES, LOCK, hold_lock
 from .places import fresh_path
 from .progress import say
@@ -115,15 +116,21 @@ def resume(
         _refuse_changes(job, before, settings)
         if run.journal.finished_with(run.settings) and settings == before and not inputs:
             say(f"{folder} is finished: there is nothing to resume")
+            say(f"To rebuild a lost or damaged file, delete its {JOURNAL} and resume again.")
             return run
+        if new := sorted({*(inputs or {})} - {*run.inputs}):
+            raise InputError(f"{folder} began without --{new[0]}, and a resume cannot add it")
         paths = run.inputs | _absolute(inputs or {})
         data = load_again(job, run, settings, paths)
         for name, version in _versions().items():
             if (old := run.manifest.get("versions", {}).get(name, version)) != version:
                 say(f"The run began with {name} {old}; with {version} its results may differ")
-        say(f"Resuming {folder}")
-        manifest = run.manifest | {"inputs": paths}
-        return _execute(job, folder, Cluster(cpus), manifest, settings, data)
+        with closing(Cluster(cpus)) as cluster:
+            if settings != before:
+                # Before they are stored, since a setting that was raised cannot be lowered again.
+                cluster.check()
+            say(f"Resuming {folder}")
+            return _execute(job, folder, cluster, run.manifest | {"inputs": paths}, settings, data)
 
 
 @contextmanager
@@ -138,11 +145,8 @@ def reopen(location: Location, *kinds: str) -> Iterator[Run]:
         yield run
 
 
-def load_again(
-    job: Job[S, D], run: StoredRun, settings: S, inputs: Mapping[str, Location] | None = None
-) -> D:
-    """The data that a run was trained on, refused by name if it has changed."""
-    paths = run.inputs | _absolute(inputs or {})
+def load_again(job: Job[S, D], run: StoredRun, settings: S, paths: Mapping[str, str]) -> D:
+    """The data that a run was trained on, now at `paths`; refused by name if it has changed."""
     for name, path in paths.items():
         if Path(path).is_absolute() and not Path(path).exists():
             raise InputError(f"{run.location} read {path}, which is gone; give --{name} PATH")

@@ -1,5 +1,6 @@
 """One writer for each run: the system's lock on a disk, and a lease in an object store."""
 
+import fcntl
 import secrets
 import threading
 import time
@@ -8,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 
 from ..configs.errors import InputError
 from ..configs.folders import Folder, LocalFolder, ObjectFolder
+from .progress import say
 
 LOCK = ".lock"
 # Under another name, since a run may be copied between a disk and a store.
@@ -20,35 +22,30 @@ def hold_lock(folder: Folder) -> AbstractContextManager[object]:
     if isinstance(folder, ObjectFolder):
         return _hold_lease(folder)
     assert isinstance(folder, LocalFolder)
-    # `status` takes the lock for an instant.
-    if held := _try_lock(folder, timeout=1):
-        return held
-    raise _busy(folder)
+    from filelock import FileLock, Timeout
+
+    try:
+        # `status` takes the lock for an instant.
+        return FileLock(folder.path(LOCK)).acquire(timeout=1)
+    except Timeout:
+        raise _busy(folder) from None
 
 
 def is_locked(folder: Folder) -> bool:
     """Whether a command is writing the run. A lease outlives a killed writer by a little."""
     if not isinstance(folder, LocalFolder):
         return bool(_live_leases(folder))
-    if not folder.exists(LOCK):
-        return False
-    if held := _try_lock(folder, timeout=0):
-        with held:
-            return False
-    return True
+    # `FileLock` would open it for writing, which someone else's run does not allow.
+    with suppress(FileNotFoundError), folder.path(LOCK).open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def _busy(folder: Folder) -> InputError:
     return InputError(f"another command is writing {folder}; `dcda status` shows how far it is")
-
-
-def _try_lock(folder: LocalFolder, timeout: float) -> AbstractContextManager[object] | None:
-    from filelock import FileLock, Timeout
-
-    try:
-        return FileLock(folder.path(LOCK)).acquire(timeout=timeout)
-    except Timeout:
-        return None
 
 
 def _live_leases(folder: Folder) -> dict[str, float]:
@@ -61,8 +58,6 @@ def _live_leases(folder: Folder) -> dict[str, float]:
 
 
 def _outwait_dead_writers(folder: Folder) -> None:
-    from .progress import say
-
     if first := _live_leases(folder):
         seconds = max(first.values()) - time.time()
         say(f"{folder} is locked; if its writer has died, the lock lapses in {seconds:.0f} s")

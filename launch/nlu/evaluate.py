@@ -17,7 +17,10 @@ def evaluate_run(run: StoredRun, data: str | None = None) -> dict[str, Any]:
     """The kept student's scores on the test split of `data`, or of what it was trained on."""
     network, domains = load_model(run)
     settings = override(NluSettings, run.settings, ["teacher.pretrained=null"])
-    corpus = read_corpus(settings, data)[0] if data else load_again(JOB, run, settings).corpus
+    if data:
+        corpus, _ = read_corpus(settings, data)
+    else:
+        corpus = load_again(JOB, run, settings, run.inputs).corpus
     if bool(domains) != bool(corpus.domains) or not covers(domains, corpus.domains):
         raise InputError(f"{data}: the model in {run.location} was trained on another kind of data")
     parameters = sum(parameter.numel() for parameter in network.parameters())

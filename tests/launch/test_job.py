@@ -8,6 +8,9 @@ from contextlib import suppress
 
 import pytest
 
+from dcda.configs.folders import open_folder
+from dcda.launch.lock import hold_lock
+
 
 @pytest.fixture
 def run(shell, unbroken_run):
@@ -67,6 +70,8 @@ def test_what_a_later_command_added_outlasts_a_resume_and_an_extension(shell, ru
         ("toy --out s3://key:secret@bucket/run", "holds a secret key"),
         ("resume run --set seed=1", "seed cannot change from 0 to 1"),
         ("resume run --set steps=10", "steps can only be raised"),
+        ("resume run --set steps=30 --cpus 100000", "--cpus 100000: this machine has"),
+        ("resume run --layout run/run.json", "run began without --layout"),
         ("resume elsewhere", "elsewhere is not a run: it does not exist"),
         ("status run/tasks", "it has no run.json"),
     ],
@@ -116,6 +121,14 @@ def test_status_lists_each_stage_and_agent(shell, run):
     lines = [line.split()[:3] for line in shell.dcda("status run").stdout.splitlines()]
     assert lines[2:5] == [[f"agent/{number}", "finished", "20/20"] for number in range(3)]
     assert [lines[1][:2], lines[5][:2]] == [["train", "finished"], ["assemble", "finished"]]
+
+
+def test_status_needs_no_right_to_write(shell, run, new_host):
+    host = new_host(shell.folder)
+    host.call("mount", "--bind", "-o", "ro", run, run)
+    assert host.status("run")["state"] == "finished"
+    with hold_lock(open_folder(run)):
+        assert host.status("run")["state"] == "running"
 
 
 def test_a_closed_pipe_ends_quietly(shell, run):
