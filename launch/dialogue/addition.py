@@ -17,7 +17,6 @@ from ...trainers.demonstrations import from_corpus
 from ...trainers.plan import WORKER_MODULE, AgentPlan
 from ...trainers.transfer import Donors
 from ..job import Location, reopen
-from ..journal import StageRecord
 from ..report.slots import load_tsne_meanwhile
 from ..report.tables import score_table
 from ..run import Run
@@ -36,7 +35,7 @@ def add_domain(location: Location, spec: Path, overrides: Sequence[str], transfe
         others = [domain for domain in before.world.domains if domain.name != name]
         domain = load_domain(spec, others)
         # The same domain again finishes an addition that was cut short, or redoes it differently.
-        was_added = name in run.journal.stages.get(_STAGE, StageRecord()).tasks
+        was_added = name in run.list(f"tasks/{_STAGE}")
         if not (was_added and domain in before.world.domains):
             check_new_domain(domain, before.world.domains, str(spec))
         _train(run, before, domain, settings, transfer)

@@ -28,8 +28,11 @@ def score_run(run: Run, settings: DialogueSettings) -> None:
     joint = play(scenario, policy, dialogues, seed).outcomes
     unshared = play(replace(scenario, sharing=OFF), policy, dialogues, seed).outcomes
     names = list(assistant.world.domain_numbers)
+    # One that was turned off has missed any later extension, and none knows an added domain.
     has_central = (
-        run.exists(parts.CENTRAL) and run.read_tensors(parts.CENTRAL)[1]["domains"] == names
+        settings.central.enabled
+        and run.exists(parts.CENTRAL)
+        and run.read_tensors(parts.CENTRAL)[1]["domains"] == names
     )
     baselines = {
         name: play(scenario, assistant.policy(name, seed), dialogues, seed).outcomes

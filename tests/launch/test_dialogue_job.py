@@ -137,6 +137,9 @@ def test_adding_domains_leaves_the_other_agents_alone(town_run, shared_data, tmp
         added = command("add-domain", run, spec, "--set", "ppo.iterations=20")
         assert added.returncode == 0, added.stderr
         assert float(added.stdout.strip().splitlines()[-1].split()[1]) >= 98, added.stdout
+    (run / "progress.json").unlink()
+    again = command("add-domain", run, laptop, "--set", "ppo.iterations=20")
+    assert again.returncode == 0, again.stderr
     assert before == {path: path.read_bytes() for path in before}
     assert {"laptop", "tour"} < set(report_of(run)["agents"])
     assistant = Assistant.load(run)
@@ -158,3 +161,6 @@ def test_domains_of_ones_own_train_with_no_corpus_and_can_be_extended(
     assert report_of(run)["agents"]["laptop"]["iteration"] == 10
     assert evaluated(capsys, run)["success"] > 0.95
     assert evaluated(capsys, run, "--policy", "central")["success"] > 0.9
+    assert "central" in report_of(run)["baselines"]
+    assert main(["resume", str(run), "--set", "central.enabled=false"]) == 0
+    assert "central" not in report_of(run)["baselines"]
