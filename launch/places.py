@@ -28,10 +28,10 @@ def lasting(path: str) -> Path:
 def anchor_runs(arguments: argparse.Namespace) -> None:
     if not job_session():
         return
-    for name in ("out", "run", "transcripts"):
+    for name in ("out", "run", "source", "transcripts"):
         location = getattr(arguments, name, None)
         if location and is_relative(str(location)):
-            was_uploaded = name == "run" and Path(location).exists()
+            was_uploaded = name in ("run", "source") and Path(location).exists()
             if not was_uploaded or lasting(location).exists():
                 setattr(arguments, name, type(location)(lasting(location)))
 

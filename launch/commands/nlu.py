@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import os
 import sys
 from functools import partial
 from itertools import islice
 
+from ...configs.errors import InputError
 from ..options import Subparsers, add_job_options, add_json_option, add_run_argument, start_job
 
 _LINES_AT_ONCE = 2048
@@ -59,14 +61,21 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 def _parse(arguments: argparse.Namespace) -> None:
     from ...configs.storage import open_run
 
-    run = open_run(arguments.run)
+    run = open_run(arguments.run, "nlu", "dialogue")
     from ...dialogue.language import Parser, Reader
+    from ...dialogue.language.stored import MODEL_FILE
 
+    if run.kind == "dialogue" and not run.exists(MODEL_FILE):
+        raise InputError(
+            f"{run.location} has no language model yet: `dcda chat` or `dcda nlu install` adds one"
+        )
     parser = Parser.load(run)
     reader = Reader(parser.network, parser.domains) if parser.domains else None
     lines = (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
     texts = lines if arguments.text == "-" else iter([arguments.text])
-    while batch := list(islice(texts, _LINES_AT_ONCE)):
+    # Someone who types a line waits for its answer.
+    at_once = 1 if os.isatty(0) else _LINES_AT_ONCE
+    while batch := list(islice(texts, at_once)):
         parses = [parse.as_dict() for parse in parser.parse_batch(batch)]
         if reader:
             read = reader.read_batch([(text, (), None) for text in batch])

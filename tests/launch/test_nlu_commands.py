@@ -1,4 +1,7 @@
 import json
+import os
+import pty
+import select
 import shutil
 import subprocess
 import sys
@@ -67,6 +70,16 @@ def test_parse_prints_what_python_returns(run):
     assert (slot["slot"], slot["value"], slot["start"], slot["end"]) == ("city", "New Oslo", 11, 19)
 
 
+def test_parse_answers_a_typed_line_at_once(run):
+    keyboard, terminal = pty.openpty()
+    command = [sys.executable, "-u", "-m", "dcda.launch.cli", "nlu", "parse", run, "-"]
+    with subprocess.Popen(command, stdin=terminal, stdout=subprocess.PIPE) as process:
+        os.write(keyboard, b"play some jazz\n")
+        answered = select.select([process.stdout], [], [], 60)[0]
+        os.write(keyboard, b"\x04")
+        assert answered and json.loads(process.stdout.read())["intent"] == "Play"
+
+
 def test_bad_data_is_refused_before_a_run_is_made(tmp_path, capsys):
     (tmp_path / "train.txt").write_text("play O\nPlay\n")
     assert main(["nlu", "train", "--data", str(tmp_path), "--out", str(tmp_path / "run")]) == 2
@@ -77,6 +90,8 @@ def test_bad_data_is_refused_before_a_run_is_made(tmp_path, capsys):
 def test_a_dialogue_run_takes_a_model_of_its_own_domains_only(run, town_run, tmp_path, capsys):
     dialogue_run = shutil.copytree(town_run, tmp_path / "dialogue")
     domains = run_dataset(open_run(dialogue_run)).domains
+    assert main(["nlu", "parse", str(dialogue_run), "hello"]) == 2
+    assert "has no language model yet" in capsys.readouterr().err
     assert main(["nlu", "install", str(run), str(dialogue_run)]) == 2
     assert "was not trained on attraction" in capsys.readouterr().err
     with pytest.raises(InputError, match="not trained on these domains"):

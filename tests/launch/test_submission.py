@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from dcda.configs.errors import InputError
+from dcda.launch.cli import build_parser
+from dcda.launch.places import anchor_runs
 from dcda.launch.shipping import zip_files
 from dcda.launch.submission import plan_submission
 
@@ -49,3 +51,13 @@ def test_a_folder_in_the_way_and_too_much_data_are_refused_before_any_upload():
     Path("large").write_bytes(np.random.default_rng(0).bytes(2 << 20))
     with pytest.raises(InputError, match="large: more than the 1 MiB"):
         zip_files(Path("sent.zip"), {"data": Path("large")}, 1 << 20)
+
+
+def test_in_a_job_every_relative_run_lies_under_the_home_folder(tmp_path, monkeypatch):
+    working = tmp_path / "runtime_resources" / "working_dir_files" / "upload"
+    working.mkdir(parents=True)
+    monkeypatch.chdir(working)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    arguments = build_parser().parse_args(["nlu", "install", "runs/a", "runs/b"])
+    anchor_runs(arguments)
+    assert [arguments.source, arguments.run] == [str(tmp_path / "runs" / name) for name in "ab"]
