@@ -15,9 +15,9 @@ from .sharing import MODES
 
 # Text needs torch, which takes seconds to import, so its parts load on the first message.
 if TYPE_CHECKING:
+    from .language.chat.reply_writer import Writer
+    from .language.chat.text_conversation import Exchange, TextConversation
     from .language.reader import Reader
-    from .language.talk import Exchange, Talk
-    from .language.writing import Writer
 
 
 class Assistant:
@@ -37,7 +37,7 @@ class Assistant:
         self._parts, self._policy = parts, parts.policy(policy)
         self._sharing, self._backend = MODES.index(sharing), backend
         self._conversations: dict[Hashable, GuardedConversation] = {}
-        self._talks: dict[Hashable, Talk] = {}
+        self._in_text: dict[Hashable, TextConversation] = {}
         if templates is not None:
             self.writer = self._load_writer(templates)
 
@@ -72,17 +72,19 @@ class Assistant:
         if isinstance(said, str):
             return self.exchange(said, conversation).text
         # A question that was put in text does not outlast a turn in acts.
-        self._talks.pop(conversation, None)
+        self._in_text.pop(conversation, None)
         return self.conversation(conversation).respond(said)
 
     def exchange(self, text: str, conversation: Hashable = None) -> "Exchange":
         """The reply to a message, with the acts on both sides."""
-        if conversation not in self._talks:
-            from .language.talk import Talk
+        if conversation not in self._in_text:
+            from .language.chat.text_conversation import TextConversation
 
             reader, writer = self.reader, self.writer
-            self._talks[conversation] = Talk(self.conversation(conversation), reader, writer)
-        return self._talks[conversation].exchange(text)
+            self._in_text[conversation] = TextConversation(
+                self.conversation(conversation), reader, writer
+            )
+        return self._in_text[conversation].exchange(text)
 
     def conversation(self, name: Hashable = None) -> GuardedConversation:
         """The conversation of that name, begun if it is new."""
@@ -94,7 +96,7 @@ class Assistant:
 
     def forget(self, name: Hashable = None) -> None:
         self._conversations.pop(name, None)
-        self._talks.pop(name, None)
+        self._in_text.pop(name, None)
 
     @cached_property
     def reader(self) -> "Reader":
@@ -114,7 +116,7 @@ class Assistant:
         return self._load_writer(None)
 
     def _load_writer(self, templates: str | os.PathLike[str] | None) -> "Writer":
-        from .language.templates import load_templates
-        from .language.writing import Writer
+        from .language.chat.reply_templates import load_templates
+        from .language.chat.reply_writer import Writer
 
         return Writer(self.domains, load_templates(templates))

@@ -6,12 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .parser import Parser
     from .reader import Reader
-    from .speaker import Speaker
     from .stored import has_language
+    from .user_speaker import Speaker
 
 __all__ = ["Parser", "Reader", "Speaker", "has_language"]
 
-_HOMES = {"Parser": "parser", "Reader": "reader", "Speaker": "speaker", "has_language": "stored"}
+_HOMES = {
+    "Parser": "parser",
+    "Reader": "reader",
+    "Speaker": "user_speaker",
+    "has_language": "stored",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,7 @@ from ..acts import DONTCARE
 from ..domain import Domain
 from ..values import clean_text, normalise_value, parse_time
 from .labels import SAME, askable, informable
-from .phrasebook import SlotPhrases, domain_phrases, slot_phrases
+from .phrases import SlotPhrases, domain_phrases, slot_phrases
 from .utterance import split_words
 
 NAMES = "names:"
@@ -24,9 +24,9 @@ NUMBER_WORDS = [
     *("zero", "one", "two", "three", "four", "five", "six"),
     *("seven", "eight", "nine", "ten", "eleven", "twelve"),
 ]
+DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
 
 _LONGEST_MATCH = 10
-_DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
 _ARTICLES = ("the", "a", "an", "my", "our", "that", "this")
 _CLOCK = re.compile(
     r"(?:(?P<part>half|quarter) (?:(?P<side>past|to) )?)?"
@@ -36,7 +36,7 @@ _CLOCK = re.compile(
 )
 
 
-def _words(text: str) -> list[str]:
+def plain_words(text: str) -> list[str]:
     return [word.text for word in split_words(text) if word.text[0].isalnum()]
 
 
@@ -79,7 +79,7 @@ class Lexicon:
             hints = [VALUE + phrases.tag, *[OWNER + name] * (not phrases.is_number)]
             for value in phrases.values:
                 spellings = [value, value.removeprefix("the "), *phrases.synonyms.get(value, ())]
-                spellings += [word for word, digit in _DIGITS.items() if digit == value]
+                spellings += [word for word, digit in DIGITS.items() if digit == value]
                 for spelling in spellings:
                     key = self._learn(spelling, *hints)
                     self._values[name, phrases.tag].setdefault(key, value)
@@ -87,7 +87,7 @@ class Lexicon:
                         self._nouns.setdefault(key, name)
 
     def _learn(self, text: str, *hints: str) -> str:
-        words = _words(text)
+        words = plain_words(text)
         self.words |= dict.fromkeys(words)
         self._hints["".join(words)].update(hints)
         return "".join(words)
@@ -116,7 +116,7 @@ class Lexicon:
         return next((self._nouns[key] for key in keys if key in self._nouns), None)
 
     def is_listed(self, domain: str, tag: str, value: str) -> bool:
-        return self._values[domain, tag].get("".join(_words(value))) == value
+        return self._values[domain, tag].get("".join(plain_words(value))) == value
 
     def value(self, domain: str, tag: str, text: str, following: Sequence[str] = ()) -> str | None:
         """The table's spelling, a reference back, or else `text` as typed.
@@ -124,7 +124,7 @@ class Lexicon:
         None if the slot cannot hold it. `following` are the words after it, which may say what
         "the same day" is the same as.
         """
-        phrases, words = self.slots[domain][tag], _words(text)
+        phrases, words = self.slots[domain][tag], plain_words(text)
         known, key = self._values[domain, tag], "".join(words)
         if key in known:
             return known[key]
@@ -141,7 +141,7 @@ class Lexicon:
         if value == DONTCARE or self.is_listed(domain, tag, value):
             return value
         if phrases.is_number:
-            numbers = [_DIGITS.get(w, w) for w in words if w in _DIGITS or w.isdecimal()]
+            numbers = [DIGITS.get(w, w) for w in words if w in DIGITS or w.isdecimal()]
             return numbers[0] if len(numbers) == 1 else None
         singulars = (bare, bare.removesuffix("s"), bare.removesuffix("es"))
         near = next((s for s in singulars if s in known), None) or closest(bare, list(known))
@@ -153,7 +153,7 @@ class Lexicon:
 
     def whole_value(self, domain: str, tag: str, text: str) -> str | None:
         """As `value`, if `text` is beyond doubt a value of the slot and nothing more."""
-        phrases, words = self.slots[domain][tag], _words(text)
+        phrases, words = self.slots[domain][tag], plain_words(text)
         sources = [source for source, _ in phrases.slot.values_from]
         is_place = len(words) == 2 and words[0] in ("the", "my") and words[1] in sources
         is_time = phrases.is_time and _CLOCK.fullmatch(_with_digits(text.strip(" .!")))
@@ -164,7 +164,7 @@ class Lexicon:
 
     def _split_values(self, domain: str, tag: str) -> dict[str, set[str]]:
         values = self.slots[domain][tag].values
-        return {value: set(_words(value)).difference(_ARTICLES) for value in values}
+        return {value: set(plain_words(value)).difference(_ARTICLES) for value in values}
 
     def _partial(self, domain: str, tag: str, words: Sequence[str]) -> str | None:
         """The one value that has all these words, as "london kings cross" has "kings cross"."""
@@ -182,7 +182,7 @@ class Lexicon:
 
 
 def _with_digits(text: str) -> str:
-    return " ".join(_DIGITS.get(word, word) for word in clean_text(text).split())
+    return " ".join(DIGITS.get(word, word) for word in clean_text(text).split())
 
 
 def _time(text: str, phrases: SlotPhrases) -> str | None:

@@ -10,7 +10,7 @@ from rich.text import Text
 from ...configs.storage import open_run
 from ...dialogue.acts import GENERAL, Act
 from ...dialogue.assistant import Assistant
-from ...dialogue.language.cues import FAREWELL, plain
+from ...dialogue.language.chat.keywords import FAREWELL, plain
 from ...dialogue.parts import Parts
 from ...envs.transcript import describe_acts
 from ..process import limit_threads

@@ -1,30 +1,26 @@
 """A corpus for the model from dialogues: people's turns, widened with generated ones."""
 
 import random
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...dialogue.acts import DONTCARE, GENERAL, Act
+from ...dialogue.acts import GENERAL, Act
 from ...dialogue.corpus.records import Dataset, Dialogue
 from ...dialogue.domain import Domain
-from ...dialogue.language import labels
-from ...dialogue.language.labels import DOMAIN, FLAG_VALUES, GENERAL_INTENTS, OPEN, slots_of
-from ...dialogue.language.lexicon import NAMES, NOUN, OWNER, VALUE, Lexicon
+from ...dialogue.language.labels import GENERAL_INTENTS
+from ...dialogue.language.lexicon import Lexicon
 from ...dialogue.language.network import StackPropagation
 from ...dialogue.language.reader import Reader
 from ...dialogue.language.utterance import (
     MAX_WORDS,
     OUTSIDE,
-    UNSURE,
     Utterance,
-    span_tags,
-    split_words,
 )
 from .corpus import Corpus
 from .generated_turns import Exchange, generate_exchanges
 from .scores import overlap
+from .turn_labels import label_corpus_turn, label_turn
 
 # The intents that dialogue corpora annotate throughout, and that act F1 is therefore counted on.
 ANNOTATED_INTENTS = ("inform", "request", *GENERAL_INTENTS)
@@ -32,18 +28,6 @@ ANNOTATED_INTENTS = ("inform", "request", *GENERAL_INTENTS)
 _DEV_DIALOGUES = 100
 _GENERATED_HELD_OUT = 1000
 _TYPO_RATE = 0.01
-
-# MultiWOZ leaves these acts out, so its words have to tell where they may be.
-_BOOKS = re.compile(r"\b(book|reserv|tickets?\b|seats?\b|table\b|reference)")
-_REFUSES = re.compile(
-    r"(\bnot|n't|\bno need|\bdont|\bno)( \w+){0,4} (book|reserv)|(book|reserv)[^.?,]* (not|n't) "
-)
-_AFFIRMS = re.compile(r"(yes|yeah|yep|sure)\b")
-_DENIES = re.compile(r"(no|nope)\b(?! (pref|partic|specif|need))")
-_SHRUGS = re.compile(
-    r"(not|n't) (really )?(matter|care|mind)|(\bno|(not|n't)( really)? have( an?y?)?)( \w+)? prefer"
-)
-_MAY_SHRUG = re.compile(r"\b(any\w*|whatever|either|surprise|picky|particular|open to|not really)")
 
 
 def dialogue_corpus(
@@ -68,8 +52,8 @@ def dialogue_corpus(
     if most_turns is not None and len(people) > most_turns:
         people = generator.sample(people, most_turns)
     invented = generate_exchanges(dataset.domains, generated, f"train {seed}")
-    train = [_complete(lexicon, *pair) for pair in people]
-    train += [_label(lexicon, exchange) for exchange in invented]
+    train = [label_corpus_turn(lexicon, *pair) for pair in people]
+    train += [label_turn(lexicon, exchange) for exchange in invented]
     train = [_roughen(lexicon, u, generator) for u in train if 0 < len(u.words) <= MAX_WORDS]
 
     held_out: dict[str, list[Exchange]] = {"dev": [], "test": []}
@@ -78,10 +62,10 @@ def dialogue_corpus(
     for split, dialogues in splits.items() if judged else ():
         pairs = [pair for dialogue in dialogues for pair in _exchanges(dialogue)]
         held_out[split] = [exchange for exchange, _ in pairs]
-        utterances[split] = [_complete(lexicon, *pair) for pair in pairs]
+        utterances[split] = [label_corpus_turn(lexicon, *pair) for pair in pairs]
         if not pairs:
             held_out[split] += generate_exchanges(dataset.domains, _GENERATED_HELD_OUT, split)
-            utterances[split] = [_label(lexicon, exchange) for exchange in held_out[split]]
+            utterances[split] = [label_turn(lexicon, exchange) for exchange in held_out[split]]
     facts = {
         "dialogues": cut,
         "generated_turns": generated,
@@ -101,159 +85,6 @@ def _exchanges(dialogue: Dialogue) -> Iterator[tuple[Exchange, Sequence[Act]]]:
         named = [act for act in turns[number].acts if act.domain != GENERAL]
         named.sort(key=lambda act: (bool(act.slot), act.domain != current))
         current = named[-1].domain if named else current
-
-
-def _label(lexicon: Lexicon, exchange: Exchange) -> Utterance:
-    system_acts, current, turn = exchange
-    split = split_words(turn.text)
-    words = tuple(word.text for word in split)
-    hints, tags = lexicon.hints(words), [OUTSIDE] * len(words)
-    places = {number: (start, end) for number, start, end in turn.spans}
-    intents = set()
-    for number, act in enumerate(turn.acts):
-        domain = lexicon.domains.get(act.domain)
-        if domain is None:
-            intents |= {act.intent} & {*GENERAL_INTENTS, "affirm", "deny"}
-            continue
-        tag = labels.slot_tag(domain, act.slot)
-        if act.slot and tag not in lexicon.slots[act.domain]:
-            continue
-        if act.intent not in ("affirm", "deny"):
-            intents.add(DOMAIN + act.domain)
-        if act.intent != "inform":
-            intents.add(f"{act.intent}:{tag}" if act.slot else act.intent)
-        elif not act.slot:
-            if not any(other.slot for other in turn.acts if other.domain == act.domain):
-                intents.add(OPEN)
-        elif act.value == DONTCARE:
-            named = any(NAMES + tag in bag for bag in hints)
-            is_answer = act.slot in slots_of(system_acts, "request", act.domain)
-            intents.add(DONTCARE if is_answer and not named else f"{DONTCARE}:{tag}")
-        elif act.value in FLAG_VALUES and lexicon.slots[act.domain][tag].is_flag:
-            intents.add(f"{act.value}:{tag}")
-        else:
-            start, end = places.get(number, (0, 0))
-            inside = [i for i, word in enumerate(split) if start < word.end and word.start < end]
-            inside = inside or _find_value(lexicon, act.domain, tag, act.value, words, tags)
-            if inside and {tags[place] for place in inside} == {OUTSIDE}:
-                tags[inside[0] : inside[-1] + 1] = span_tags(tag, len(inside))
-    context = labels.context_clues(system_acts, current)
-    return Utterance(words, tuple(tags), tuple(sorted(intents)), hints, context)
-
-
-def _find_value(
-    lexicon: Lexicon, domain: str, tag: str, value: str, words: Sequence[str], tags: Sequence[str]
-) -> list[int]:
-    """Where a value stands that the corpus gives no place for, being spelt another way."""
-    is_name = lexicon.slots[domain][tag].slot.kind == "text"
-    for length in range(6, 0, -1) if is_name else range(1, 4):
-        for first in range(len(words) - length + 1):
-            part = slice(first, first + length)
-            if (
-                set(tags[part]) == {OUTSIDE}
-                and words[first][0].isalnum()
-                and words[part][-1][0].isalnum()
-                and lexicon.value(domain, tag, " ".join(words[part])) == value
-            ):
-                return list(range(first, first + length))
-    return []
-
-
-def _complete(lexicon: Lexicon, exchange: Exchange, reply: Sequence[Act]) -> Utterance:
-    """Labels a person's turn, adding what the corpus leaves out or else marking it as unsure."""
-    _, current, turn = exchange
-    hinted = set().union(*lexicon.hints([word.text for word in split_words(turn.text)]))
-    informed = {act.domain for act in turn.acts if act.intent == "inform"}
-    places = {
-        source
-        for name in informed & lexicon.domains.keys()
-        for slot in lexicon.domains[name].slots
-        for source, _ in slot.values_from
-    }
-
-    def is_stray(act: Act) -> bool:
-        """A taxi "from the hotel" opens no hotel, and "price" alone asks nothing of trains."""
-        if act.intent != "request":
-            return not act.slot and act.domain in places
-        has_cause = hinted & {NOUN + act.domain, OWNER + act.domain}
-        return not has_cause and act.domain not in (current, *informed)
-
-    # Blanked and not removed, because the spans number the acts.
-    blanked = tuple(Act("", "") if is_stray(act) else act for act in turn.acts)
-    acts = [act for act in blanked if act.intent]
-    spoken_of = {act.domain for act in acts} & lexicon.domains.keys() or {current}
-    stated = [
-        phrases
-        for name in lexicon.domains.keys() & spoken_of
-        for phrases in lexicon.slots[name].values()
-        if phrases.slot.searchable or phrases.slot.booking
-    ]
-    utterance = _label(lexicon, exchange._replace(turn=replace(turn, acts=blanked)))
-    text, intents = " ".join(utterance.words), set(utterance.intents)
-    has_slots = any(act.slot for act in acts)
-    tags = {tag for slots in lexicon.slots.values() for tag in slots}
-    unsure = set()
-
-    if not any(intent.startswith(DOMAIN) for intent in intents):
-        unsure |= {DOMAIN + name for name in ([current] if acts and current else lexicon.domains)}
-    if not acts:
-        unsure |= {OPEN, "bye"}
-    if not has_slots:
-        unsure |= {"affirm", "deny"}
-    if not acts or (OPEN in intents and DOMAIN + str(current) in intents):
-        named = (hint for bag in utterance.hints for hint in bag if hint.startswith(NAMES))
-        unsure |= {f"request:{hint.removeprefix(NAMES)}" for hint in named}
-    for phrases in stated:
-        is_labelled = any(intent.endswith(f":{phrases.tag}") for intent in intents)
-        if phrases.is_flag and NAMES + phrases.tag in hinted and not is_labelled:
-            unsure |= {f"{kind}:{phrases.tag}" for kind in (*FLAG_VALUES, "request")}
-    if re.search(r"\b(name|recommend|suggest|pick|choose|favou?rite)", text):
-        unsure |= {f"request:{domain.entity_slot}" for domain in lexicon.domains.values()}
-    intents |= {"affirm"} if _AFFIRMS.match(text) else {"deny"} if _DENIES.match(text) else set()
-    if _REFUSES.search(text):
-        intents = intents - {"book"} | {"nobook"}
-    elif _BOOKS.search(text):
-        details = any(a.slot.startswith("book ") or a.intent == "book" for a in (*acts, *reply))
-        if details and re.search(r"\b(book|reserv\w*)\b", text):
-            intents.add("book")
-        elif details or not has_slots:
-            unsure.add("book")
-    if _SHRUGS.search(text) or _MAY_SHRUG.search(text):
-        unsure |= {DONTCARE, *(f"{DONTCARE}:{tag}" for tag in tags)}
-    return replace(
-        utterance,
-        tags=_complete_tags(lexicon, utterance, {p.tag for p in stated}, places),
-        intents=tuple(sorted(intents)),
-        unsure=tuple(sorted(unsure - intents)),
-    )
-
-
-def _complete_tags(
-    lexicon: Lexicon, utterance: Utterance, own: set[str], places: set[str]
-) -> tuple[str, ...]:
-    """Tags "same day". Leaves open "the hotel" in a turn about a journey, and untagged values:
-    MultiWOZ marks a value only when it is new, and a model must not learn to ignore repeats.
-    """
-    words, hints, tags = utterance.words, utterance.hints, list(utterance.tags)
-    for first, word in enumerate(words):
-        if tags[first] != OUTSIDE:
-            continue
-        if word == "same" and first + 1 < len(words):
-            last = first + 2
-            while last < len(words) and "continued" in hints[last]:
-                last += 1
-            named = sorted(tag for tag in own if NAMES + tag in hints[first + 1])
-            if set(tags[first:last]) == {OUTSIDE}:
-                length = last - first
-                tags[first:last] = span_tags(named[0], length) if named else [UNSURE] * length
-        elif places and (
-            lexicon.domain_named([word]) in places or any(NOUN + p in hints[first] for p in places)
-        ):
-            tags[first] = UNSURE
-        elif word[0].isdigit() or any(VALUE + tag in hints[first] for tag in own):
-            is_common_word = word == "one" or any(hint.startswith(NOUN) for hint in hints[first])
-            tags[first] = OUTSIDE if is_common_word else UNSURE
-    return tuple(tags)
 
 
 def _roughen(lexicon: Lexicon, utterance: Utterance, generator: random.Random) -> Utterance:

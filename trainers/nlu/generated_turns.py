@@ -18,8 +18,8 @@ from ...dialogue.language.labels import (
     is_bookable,
     slots_of,
 )
-from ...dialogue.language.phrasebook import expand
-from ...dialogue.language.speaker import Speaker
+from ...dialogue.language.phrases import expand
+from ...dialogue.language.user_speaker import Speaker
 
 # A category with more values than this is an open set, of which a table holds a part.
 _CLOSED_SET = 8

@@ -7,14 +7,15 @@ from dcda.configs.errors import InputError
 from dcda.dialogue.acts import Act
 from dcda.dialogue.conversation import Conversation
 from dcda.dialogue.corpus import load_dataset
-from dcda.dialogue.language.templates import load_templates
-from dcda.dialogue.language.writing import Topic, Writer, title_case, with_article
+from dcda.dialogue.language.chat.reply_templates import load_templates
+from dcda.dialogue.language.chat.reply_writer import Writer
+from dcda.dialogue.language.chat.wording import Topic, title_case, with_article
 from dcda.dialogue.policies import RandomPolicy
 from dcda.dialogue.sharing import FULL, link_domains
 from dcda.dialogue.spec import load_domain
 from dcda.dialogue.world import World
 
-TOUR = Path(__file__).parents[3] / "docs/examples/tour.yaml"
+TOUR = Path(__file__).parents[4] / "docs/examples/tour.yaml"
 
 
 @pytest.fixture(scope="module")

@@ -1,47 +1,11 @@
 """The system's acts as sentences. The words are in templates; only the grammar is here."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 
-from ..acts import DONTCARE, GENERAL, UNKNOWN, Act
-from ..domain import Domain, Slot
-from .templates import DomainWording, Phrases, SlotWording, Templates, load_templates
-
-Values = Mapping[str, str]
-
-_PLACES = ("before", "head", "after", "having")
-_SMALL_WORDS = frozenset(("a", "and", "at", "by", "de", "du", "for", "in", "of", "on", "the"))
-_WORD = re.compile(r"[^\W_][\w']*")
-# Letters and then digits, as in "tr1234"; but not "4th".
-_CODE = re.compile(r"[a-z]+\d\w*")
-_VOWEL_SOUND = re.compile(r"(?!eu|uni|us[eu]|one\b)[aeiou]|8|1[18]\b|hour", re.IGNORECASE)
-_MOST_LISTED = 8
-
-
-@dataclass(frozen=True)
-class Topic:
-    """What is known of one domain, beyond the acts: a no-offer says what was looked for."""
-
-    wanted: Values = field(default_factory=dict)
-    entity: Values = field(default_factory=dict)
-
-
-def listed(items: Sequence[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
-def with_article(words: str) -> str:
-    return f"{'an' if _VOWEL_SOUND.match(words) else 'a'} {words}"
-
-
-def title_case(name: str) -> str:
-    def capitalised(word: re.Match[str]) -> str:
-        if _CODE.fullmatch(word[0]):
-            return word[0].upper()
-        return word[0] if word.start() and word[0] in _SMALL_WORDS else word[0].capitalize()
-
-    return _WORD.sub(capitalised, name)
+from ...acts import GENERAL, UNKNOWN, Act
+from ...domain import Domain
+from .reply_templates import Templates, load_templates
+from .wording import MOST_LISTED, Topic, Values, Wording, listed, with_article
 
 
 class Writer:
@@ -49,7 +13,7 @@ class Writer:
 
     def __init__(self, domains: Iterable[Domain], templates: Templates | None = None) -> None:
         self._templates = templates or load_templates()
-        self._domains = {domain.name: _Wording(domain, self._templates) for domain in domains}
+        self._domains = {domain.name: Wording(domain, self._templates) for domain in domains}
 
     def write(self, acts: Sequence[Act], topics: Mapping[str, Topic] | None = None) -> str:
         """Statements come first and questions last, where the user's answer meets them."""
@@ -127,11 +91,11 @@ class Writer:
         values = [wording.spelt(act.slot, value) for value in wording.domain.values(slot)]
         if slot.booking and len(values) > 2 and all(value[0].isdigit() for value in values):
             return f"{refusal} {self.sentence('range', first=values[0], last=values[-1])}"
-        if 0 < len(values) <= _MOST_LISTED:
+        if 0 < len(values) <= MOST_LISTED:
             return f"{refusal} {self.sentence('choices', values=listed(values, 'or'))}"
         return refusal
 
-    def _statements(self, wording: "_Wording", acts: Sequence[Act], topic: Topic) -> list[str]:
+    def _statements(self, wording: Wording, acts: Sequence[Act], topic: Topic) -> list[str]:
         intents = {act.intent for act in acts}
         facts = {a.slot: a.value for a in acts if a.intent in ("inform", "recommend") and a.slot}
         reference = facts.pop("ref", None)
@@ -162,7 +126,7 @@ class Writer:
             said.append(self.booking("refused", wording.domain.name, Topic(topic.wanted, entity)))
         return said
 
-    def _facts(self, wording: "_Wording", subject: str, facts: Values) -> list[str]:
+    def _facts(self, wording: Wording, subject: str, facts: Values) -> list[str]:
         predicates, cells, gaps = [], [], []
         for slot, value in wording.in_order(facts):
             if value == UNKNOWN:
@@ -181,7 +145,7 @@ class Writer:
             said.append(self.sentence("unknown", nouns=listed(gaps, "or the")))
         return said
 
-    def _questions(self, wording: "_Wording", acts: Sequence[Act]) -> list[str]:
+    def _questions(self, wording: Wording, acts: Sequence[Act]) -> list[str]:
         said = []
         if checked := {act.slot: act.value for act in acts if act.intent == "confirm"}:
             if all(wording.slots[slot].booking for slot in checked):
@@ -201,109 +165,7 @@ class Writer:
         return said
 
 
-class _Wording:
-    """One domain's words: its own templates, over those for its slots' names, over the kinds'."""
-
-    def __init__(self, domain: Domain, templates: Templates) -> None:
-        own = templates.domains.get(domain.name, DomainWording())
-        self.domain, self.noun = domain, own.noun or _spaced(domain.name)
-        self.slots = {slot.name: slot for slot in domain.slots}
-        self._kinds = templates.kinds
-        self._wordings = {
-            name: _laid_over(templates.slots.get(name, SlotWording()), own.slots.get(name))
-            for name in self.slots
-        }
-        # Booking details close a description, whether or not they have wording.
-        names = dict.fromkeys(
-            name for name in (*templates.slots, *self.slots) if name in self.slots
-        )
-        self._order = sorted(names, key=lambda name: self.slots[name].booking)
-
-    def of(self, slot: str) -> SlotWording:
-        return self._wordings[slot]
-
-    def in_order(self, values: Values) -> list[tuple[str, str]]:
-        return [(slot, values[slot]) for slot in self._order if slot in values]
-
-    def sought(self, topic: Topic) -> dict[str, str]:
-        wanted = topic.wanted.items()
-        return {s: value for s, value in wanted if self.slots[s].searchable and value != DONTCARE}
-
-    def slot_noun(self, slot: str) -> str:
-        return self.of(slot).noun or _spaced(slot.removeprefix("book "))
-
-    def some_nouns(self, slots: Sequence[str]) -> str:
-        return listed([self.slot_noun(slot) for slot in slots[:_MOST_LISTED]], "or")
-
-    def spelt(self, slot: str, value: str) -> str:
-        value = value.replace(" ,", ",")
-        case = self.of(slot).case or ("title" if slot == self.domain.entity_slot else "lower")
-        return {"title": title_case, "upper": str.upper, "lower": str}[case](value)
-
-    def phrases(self, slot: str, value: str) -> Phrases:
-        return _laid_over(self.of(slot), self.of(slot).values.get(value))
-
-    def fill(self, template: str, slot: str, value: str) -> str:
-        spelt = self.spelt(slot, value)
-        return template.format(value=spelt, a_value=with_article(spelt), noun=self.slot_noun(slot))
-
-    def describe(self, values: Values) -> str:
-        placed = self._placed(values)
-        head = " ".join([*placed["before"], *(placed["head"] or [self.noun])])
-        return f"{with_article(head)} {self.tail(values)}".strip()
-
-    def tail(self, values: Values) -> str:
-        """What follows the noun: "in the north with parking and internet, for 2 people"."""
-        parts = []
-        for booking in (False, True):
-            placed = self._placed(
-                {s: v for s, v in values.items() if self.slots[s].booking == booking}
-            )
-            parts += placed["after"]
-            parts += [f"with {listed(placed['having'])}"] if placed["having"] else []
-        return " ".join(parts)
-
-    def booking(self, topic: Topic) -> str:
-        key = self.domain.entity_slot or ""
-        # An identifier says nothing by itself, so what was required of it is said as well.
-        details = {
-            slot: value
-            for slot, value in topic.wanted.items()
-            if slot != key and (self.slots[slot].booking or self.slots[slot].required)
-        }
-        if key not in topic.entity:
-            return self.describe(details)
-        return f"{self.spelt(key, topic.entity[key])} {self.tail(details)}".strip()
-
-    def _placed(self, values: Values) -> dict[str, list[str]]:
-        placed: dict[str, list[str]] = {place: [] for place in _PLACES}
-        for slot, value in self.in_order(values):
-            if value != DONTCARE:
-                place, template = self._place(self.slots[slot], value)
-                placed[place].append(self.fill(template, slot, value))
-        return placed
-
-    def _place(self, slot: Slot, value: str) -> tuple[str, str]:
-        layers = (self.phrases(slot.name, value), self._kinds[slot.kind])
-        options = ((place, getattr(layer, place)) for layer in layers for place in _PLACES)
-        return next((option for option in options if option[1]), ("after", "{value}"))
-
-
 def _elided(predicates: Sequence[str]) -> list[str]:
     """Says a shared verb once, if all share it: "has 4 stars and parking"."""
     verbs, rests = zip(*(predicate.partition(" ")[::2] for predicate in predicates), strict=True)
     return [predicates[0], *rests[1:]] if len(set(verbs)) == 1 and all(rests) else list(predicates)
-
-
-def _spaced(name: str) -> str:
-    return name.replace("_", " ")
-
-
-def _laid_over(below: SlotWording, above: Phrases | None) -> SlotWording:
-    if above is None:
-        return below
-    changes = {key: getattr(above, key) for key in above.model_fields_set}
-    # A value has one place in a description, so a new place replaces the old.
-    if changes.keys() & _PLACES:
-        changes = dict.fromkeys(_PLACES, "") | changes
-    return below.model_copy(update=changes)

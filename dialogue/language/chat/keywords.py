@@ -5,8 +5,7 @@ Each is searched for in the `plain` form of a message.
 
 import re
 
-from .lexicon import NUMBER_WORDS
-from .utterance import split_words
+from ..lexicon import NUMBER_WORDS, plain_words
 
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTHAND = {
@@ -24,7 +23,7 @@ _SHORTHAND = {
 
 def plain(text: str) -> str:
     """Lower-case words between single spaces. "Don't" becomes "do n't"."""
-    return " ".join(word.text for word in split_words(text) if word.text[0].isalnum())
+    return " ".join(plain_words(text))
 
 
 def written_out(text: str) -> str:

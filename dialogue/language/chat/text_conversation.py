@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..acts import DONTCARE, GENERAL, Act
-from ..conversation import MAX_USER_ACTS
-from ..guarded import GuardedConversation
-from ..values import is_bookable
-from . import cues
-from .consent import Consent, Statement
-from .labels import slots_of
-from .mending import left_behind, listed_instead, mend
-from .reader import MAX_CHARACTERS, Reader
-from .writing import Topic, Writer
+from ...acts import DONTCARE, GENERAL, Act
+from ...conversation import MAX_USER_ACTS
+from ...guarded import GuardedConversation
+from ...values import is_bookable
+from ..labels import slots_of
+from ..reader import MAX_CHARACTERS, Reader
+from . import keywords
+from .booking_consent import Consent, Statement
+from .missed_words import left_behind, listed_instead, mend
+from .reply_writer import Writer
+from .wording import Topic
 
 _QUESTIONS = ("request", "confirm")
 
@@ -26,7 +27,7 @@ class Exchange(NamedTuple):
     held: Sequence[str] = ()
 
 
-class Talk:
+class TextConversation:
     def __init__(self, conversation: GuardedConversation, reader: Reader, writer: Writer) -> None:
         self._conversation, self._reader, self._writer = conversation, reader, writer
         self._consent = Consent(conversation)
@@ -40,9 +41,9 @@ class Talk:
             return self._aside(sentence("too_long"))
         if not text.strip():
             return self._aside(self._open_question() or self._writer.offer_help("help"))
-        text = cues.written_out(text)
-        line = cues.plain(text)
-        if cues.HELP.search(line):
+        text = keywords.written_out(text)
+        line = keywords.plain(text)
+        if keywords.HELP.search(line):
             return self._aside(self._writer.offer_help("help"))
         heard = self._read(text, line)
         # Half, to leave room for the acts that these imply.
@@ -56,7 +57,7 @@ class Talk:
             return self._aside(remark, heard)
         refused = {act: self._writer.impossible(act) for act in heard if self._is_impossible(act)}
         for act in heard:
-            if act.value and cues.rules_out(line, act.value):
+            if act.value and keywords.rules_out(line, act.value):
                 refused[act] = self._writer.cannot_exclude(act)
         remarks, acts = list(refused.values()), [act for act in heard if act not in refused]
         if not acts:
@@ -73,7 +74,7 @@ class Talk:
 
     def _read(self, text: str, line: str) -> list[Act]:
         context, domain = self._context(), self._conversation.domain
-        if cues.BARE_NUMBER.search(line) and not any(a.intent in _QUESTIONS for a in context):
+        if keywords.BARE_NUMBER.search(line) and not any(a.intent in _QUESTIONS for a in context):
             # "Five stars." "There is none." "Four, then."
             numbers = [act for act in self._heard if act.value.isdecimal()]
             context = [*context, *(Act("request", act.domain, act.slot) for act in numbers)]
@@ -83,7 +84,7 @@ class Talk:
         ]
         if domain is None:
             return heard
-        if cues.PLAIN_NO.search(line) and not any(act.slot for act in heard):
+        if keywords.PLAIN_NO.search(line) and not any(act.slot for act in heard):
             heard = [Act("deny", domain)]
         if self._ended_with("offer_booking") and len(heard) == 1:
             answers = {"affirm": "book", "deny": "nobook"}
@@ -162,9 +163,9 @@ class Talk:
         domain = conversation.domain
         if domain is None or any(act.slot for act in heard):
             return None
-        if cues.ANOTHER.search(line) and all(act.domain in (domain, GENERAL) for act in heard):
+        if keywords.ANOTHER.search(line) and all(act.domain in (domain, GENERAL) for act in heard):
             return f"{writer.sentence('one_at_a_time')} {writer.criteria(domain)}".strip()
-        if cues.REFERENCE.search(line) and conversation.booked:
+        if keywords.REFERENCE.search(line) and conversation.booked:
             named = [act.domain for act in heard if act.domain != GENERAL]
             if all(name in conversation.booked for name in named):
                 return " ".join(map(self._read_back, dict.fromkeys(named or conversation.booked)))

@@ -7,16 +7,14 @@ words. Anything less is put to the user as a question first.
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ..acts import DONTCARE, Act
-from ..domain import Domain, Slot
-from ..guarded import Booking, GuardedConversation
-from ..values import parse_time
-from . import cues
-from .labels import informable
-from .lexicon import NUMBER_WORDS
-from .phrasebook import slot_phrases
-
-_DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
+from ...acts import DONTCARE, Act
+from ...domain import Domain, Slot
+from ...guarded import Booking, GuardedConversation
+from ...values import parse_time
+from ..labels import informable
+from ..lexicon import DIGITS
+from ..phrases import slot_phrases
+from . import keywords
 
 
 class Statement:
@@ -25,28 +23,30 @@ class Statement:
     def __init__(self, text: str, acts: Sequence[Act], is_whole: bool = True) -> None:
         """Unless it `is_whole`, a part of the message was turned down."""
         self.acts = acts
-        self._line = cues.plain(text)
+        self._line = keywords.plain(text)
         words = self._line.split()
         self._pairs = list(zip(words, [*words[1:], ""], strict=False))
         self._read = f" {' '.join(_bare(act.value) for act in acts)} "
         self.is_firm = (
-            is_whole and not cues.HEDGE.search(self._line) and not self.has_unread_number()
+            is_whole and not keywords.HEDGE.search(self._line) and not self.has_unread_number()
         )
-        self._is_clear = is_whole and not cues.HEDGE.search(cues.CORRECTION.sub("", self._line))
+        self._is_clear = is_whole and not keywords.HEDGE.search(
+            keywords.CORRECTION.sub("", self._line)
+        )
 
     def agrees(self, domain: str) -> bool:
         return (
             self.is_firm
             and Act("affirm", domain) in self.acts
-            and bool(cues.YES.search(self._line))
+            and bool(keywords.YES.search(self._line))
         )
 
     def asks_to_book(self, domain: str) -> bool:
         is_read = Act("book", domain) in self.acts
-        return self.is_firm and is_read and bool(cues.BOOKING.search(self._line))
+        return self.is_firm and is_read and bool(keywords.BOOKING.search(self._line))
 
     def says_book_it(self, domain: str) -> bool:
-        return self.asks_to_book(domain) and bool(cues.BOOK_IT.search(self._line))
+        return self.asks_to_book(domain) and bool(keywords.BOOK_IT.search(self._line))
 
     def has_unread_detail(self, domain: Domain) -> bool:
         """As in "Monday, Tuesday" read as Monday, or "yes, at 8 pm" read as yes."""
@@ -61,7 +61,7 @@ class Statement:
         if parse_time(value) == value:
             return value in self._times()
         if value.isdecimal():
-            units = {after for word, after in self._pairs if _DIGITS.get(word, word) == value}
+            units = {after for word, after in self._pairs if DIGITS.get(word, word) == value}
             counts = [s for s in informable(domain) if slot_phrases(domain, s).is_number]
             if len(counts) > 1 and not was_sole_question:
                 # "2 nights" and "2 people" differ only in the next word.
@@ -73,11 +73,11 @@ class Statement:
     def has_unread_number(self) -> bool:
         """As in "2 adults and 3 children". "One" is as often a pronoun, and is not counted."""
         numbers = Counter(
-            _DIGITS.get(word, word)
+            DIGITS.get(word, word)
             for word, after in self._pairs
-            if (word.isdecimal() or word in _DIGITS) and word != "one" and after not in ("am", "pm")
+            if (word.isdecimal() or word in DIGITS) and word != "one" and after not in ("am", "pm")
         )
-        return bool(numbers - Counter(_DIGITS.get(word, word) for word in self._read.split()))
+        return bool(numbers - Counter(DIGITS.get(word, word) for word in self._read.split()))
 
     def _times(self) -> list[str]:
         """Only those that cannot be twelve hours out: "7 pm" and "19:30", but not "7:30"."""
@@ -90,7 +90,7 @@ class Statement:
 
 
 def _bare(value: str) -> str:
-    return cues.plain(value.removeprefix("the "))
+    return keywords.plain(value.removeprefix("the "))
 
 
 class Consent:

@@ -6,9 +6,9 @@ from dcda.dialogue.actions import DOMAIN_ACTIONS, SLOT_ACTIONS
 from dcda.dialogue.acts import Act
 from dcda.dialogue.corpus import load_dataset
 from dcda.dialogue.guarded import GuardedConversation
+from dcda.dialogue.language.chat.reply_writer import Writer
+from dcda.dialogue.language.chat.text_conversation import TextConversation
 from dcda.dialogue.language.lexicon import Lexicon
-from dcda.dialogue.language.talk import Talk
-from dcda.dialogue.language.writing import Writer
 from dcda.dialogue.policies import RulePolicy
 from dcda.dialogue.sharing import FULL, SharedPair, link_domains
 from dcda.dialogue.world import World
@@ -31,7 +31,7 @@ class User:
         self.conversation = GuardedConversation(
             world, links, policy or RulePolicy(world), FULL, self.reserve
         )
-        self.talk = Talk(self.conversation, self, writer)
+        self.talk = TextConversation(self.conversation, self, writer)
 
     def reserve(self, domain, entity, details):
         self.bookings.append(details)

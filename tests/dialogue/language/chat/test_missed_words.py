@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 
 from dcda.dialogue.acts import Act
-from dcda.dialogue.language.cues import plain
-from dcda.dialogue.language.mending import mend
+from dcda.dialogue.language.chat.keywords import plain
+from dcda.dialogue.language.chat.missed_words import mend
 from dcda.dialogue.spec import load_domain
 
-TOUR = load_domain(Path(__file__).parents[3] / "docs/examples/tour.yaml")
+TOUR = load_domain(Path(__file__).parents[4] / "docs/examples/tour.yaml")
 ENTITY = {slot: column[0] for slot, column in TOUR.table.items()}
 PRICE, LATE = Act("request", "tour", "price"), Act("inform", "tour", "starts", "14:00")
 FOOD = Act("inform", "tour", "theme", "food")

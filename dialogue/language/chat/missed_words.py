@@ -7,10 +7,10 @@ also looked for directly, while it is the one being talked about.
 import re
 from collections.abc import Mapping, Sequence
 
-from ..acts import DONTCARE, Act
-from ..domain import Domain
-from . import cues
-from .labels import FLAG_VALUES
+from ...acts import DONTCARE, Act
+from ...domain import Domain
+from ..labels import FLAG_VALUES
+from . import keywords
 
 _SHORT_MESSAGE = 4
 _FEW_CHOICES = 8
@@ -22,7 +22,7 @@ def mend(line: str, heard: Sequence[Act], domain: Domain, entity: Mapping[str, s
     if any(act.intent == "inform" and act.domain != domain.name for act in heard):
         return list(heard)
     acts = list(heard)
-    if entity and cues.ABOUT_IT.search(line):
+    if entity and keywords.ABOUT_IT.search(line):
         acts = [
             Act("request", a.domain, a.slot) if a.intent == "inform" and a.slot in entity else a
             for a in acts
@@ -36,7 +36,7 @@ def _missed_questions(
     line: str, heard: Sequence[Act], domain: Domain, entity: Mapping[str, str]
 ) -> list[Act]:
     """As "where do we meet?" asks for the meeting point."""
-    if not cues.QUESTION.search(line) or any(a.intent == "inform" and a.slot for a in heard):
+    if not keywords.QUESTION.search(line) or any(a.intent == "inform" and a.slot for a in heard):
         return []
     stems = {_ENDING.sub("", word) for word in line.split()} - {_ENDING.sub("", domain.name)}
     return [

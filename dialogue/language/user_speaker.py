@@ -9,7 +9,7 @@ from ..corpus.records import Turn
 from ..domain import Domain
 from .labels import FLAG_VALUES, GENERAL_INTENTS, SAME, slots_of
 from .lexicon import NUMBER_WORDS
-from .phrasebook import SlotPhrases, domain_phrases, expand, slot_phrases
+from .phrases import SlotPhrases, domain_phrases, expand, slot_phrases
 
 # While a sentence is built, control characters enclose each value with its act's number.
 _MARKED = re.compile("\x01(\\d+)\x02([^\x03]*)\x03")
