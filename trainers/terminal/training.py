@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -51,40 +50,31 @@ def learning_task(
     keep: bool,
 ) -> Task:
     """The result's facts hold the learning curve. With `keep`, it also holds the agents."""
-    train = partial(_train, method, seed, fitted, judged, settings, keep)
-    return Task(f"{method}-{seed}", train, shown=("coincidence", "error", "queuing_hours"))
-
-
-def _train(
-    method: Method,
-    seed: int,
-    fitted: Period,
-    judged: Period,
-    settings: TerminalSettings,
-    keep: bool,
-    checkpoint: Snapshot | None,
-) -> Iterator[Update]:
     learning, rounds = settings.learning(method), settings.rounds
-    rng = np.random.default_rng([seed, 0])
-    agents = new_agents(method, fitted.traffic, fitted.counts, learning, rng)
-    edges = band_edges(fitted.counts)
-    # Entry n holds the scores after n rounds.
-    curve: list[dict[str, float]] = []
-    if checkpoint:
-        agents.recall(checkpoint.tensors)
-        curve = list(checkpoint.facts["curve"])
-    for done in range(min(len(curve), rounds), rounds + 1):
-        if done == len(curve):
-            if done:
-                reward = settings.reward
-                train_round(agents, fitted.traffic, fitted.counts, learning, reward, seed, done - 1)
-            runs = replays(agents, judged.traffic, seed, settings.repeats)
-            curve.append(judge(runs, judged.counts, edges))
-        progress = {"curve": list(curve)}
-        saved = result = None
-        if done == rounds or (done and done % _ROUNDS_BETWEEN_CHECKPOINTS == 0):
-            saved = Snapshot(agents.learnt(), progress)
-        if done == rounds:
-            kept = agents.snapshot() if keep else Snapshot()
-            result = Snapshot(kept.tensors, kept.facts | progress)
-        yield Update(done, rounds, curve[done], checkpoint=saved, result=result)
+    traffic, counts = fitted.traffic, fitted.counts
+
+    def train(checkpoint: Snapshot | None) -> Iterator[Update]:
+        rng = np.random.default_rng([seed, 0])
+        agents = new_agents(method, traffic, counts, learning, rng)
+        edges = band_edges(counts)
+        # Entry n holds the scores after n rounds.
+        curve: list[dict[str, float]] = []
+        if checkpoint:
+            agents.recall(checkpoint.tensors)
+            curve = list(checkpoint.facts["curve"])
+        for done in range(min(len(curve), rounds), rounds + 1):
+            if done == len(curve):
+                if done:
+                    train_round(agents, traffic, counts, learning, settings.reward, seed, done - 1)
+                runs = replays(agents, judged.traffic, seed, settings.repeats)
+                curve.append(judge(runs, judged.counts, edges))
+            progress = {"curve": list(curve)}
+            saved = result = None
+            if done == rounds or (done and done % _ROUNDS_BETWEEN_CHECKPOINTS == 0):
+                saved = Snapshot(agents.learnt(), progress)
+            if done == rounds:
+                kept = agents.snapshot() if keep else Snapshot()
+                result = Snapshot(kept.tensors, kept.facts | progress)
+            yield Update(done, rounds, curve[done], checkpoint=saved, result=result)
+
+    return Task(f"{method}-{seed}", train, shown=("coincidence", "error", "queuing_hours"))
