@@ -56,7 +56,8 @@ def _train(arguments: argparse.Namespace) -> None:
 
 def _predict(arguments: argparse.Namespace) -> None:
     from ..progress import say
-    from ..terminal.prediction import predict, summary_text
+    from ..terminal.prediction import predict
+    from ..terminal.summary import print_summary
 
     summary = predict(
         arguments.run,
@@ -67,5 +68,8 @@ def _predict(arguments: argparse.Namespace) -> None:
         servers=dict(arguments.servers),
         overrides=arguments.overrides,
     )
-    print(json.dumps(summary) if arguments.json else summary_text(summary))
+    if arguments.json:
+        print(json.dumps(summary))
+    else:
+        print_summary(summary)
     say(f"Open {arguments.out}/index.html")

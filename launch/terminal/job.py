@@ -12,11 +12,12 @@ from ...trainers.terminal.settings import TerminalSettings
 from ...trainers.terminal.training import learning_task
 from ..job import Job
 from ..progress import say
+from ..report.page import PAGE
 from ..run import Run
 from . import sheets
-from .material import Material, load, span_of
+from .material import Material, load, some_of, span_of
 from .model import Model
-from .report import build_report, curves_picture, report_text, some_of
+from .report import build_report, report_page, report_table
 
 
 def execute(run: Run, settings: TerminalSettings, material: Material) -> None:
@@ -37,14 +38,15 @@ def execute(run: Run, settings: TerminalSettings, material: Material) -> None:
         curves = {pair: result.facts["curve"] for pair, result in zip(pairs, results, strict=True)}
         report = build_report(material, settings, fitted, judged, curves)
         run.write_json("report.json", report)
-        run.write_text("curves.svg", curves_picture(report))
+        run.write_text(PAGE, report_page(report))
         if is_generated:
             for name, days in (("fit", material.fitted_days), ("check", material.judged_days)):
                 counts = material.counts.select(days, material.floor.names)
                 departures = sheets.departures_text(material.schedule.on(days))
                 run.write_text(f"generated/{name}_departures.csv", departures)
                 run.write_text(f"generated/{name}_counts.csv", sheets.counts_text(counts))
-    print(report_text(report))
+    report_table(report).print()
+    say(f"Report: {PAGE} in {run.location}")
 
 
 def _describe(material: Material) -> None:

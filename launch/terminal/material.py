@@ -1,7 +1,7 @@
 """The floor, schedule and counts that a terminal run learns from, read and checked."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -125,6 +125,11 @@ def _read(settings: TerminalSettings, inputs: Mapping[str, str]) -> Material:
 def span_of(days: np.ndarray) -> str:
     first, last = date_of(days[0]), date_of(days[-1])
     return str(first) if first == last else f"{first} to {last}"
+
+
+def some_of(names: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(name or "(none)" for name in names[:most])
+    return shown + f" and {len(names) - most} others" * (len(names) > most)
 
 
 def _fingerprints(material: Material) -> dict[str, str]:

@@ -9,6 +9,7 @@ from ...envs.terminal.cells import date_of
 from ...envs.terminal.counts import Counts
 from ..report.page import render
 from .forecast import PERIOD_MINUTES, PERIODS_AN_HOUR, Forecast, HotSpot, mean_wait_minutes
+from .summary import cautions, change_table
 
 _HOT_SPOTS_SHOWN = 30
 
@@ -63,15 +64,30 @@ def page_text(
         ],
         "days": days,
     }
-    shown = spots[:_HOT_SPOTS_SHOWN]
     return render(
         "terminal/page.html",
         layout=layout,
         summary=summary,
-        spots=shown,
+        cautions=cautions(summary),
+        tiles=_tiles(summary),
+        changes=change_table(summary) if "changes" in summary else None,
+        spots=spots[:_HOT_SPOTS_SHOWN],
         total=len(spots),
         data=data,
     )
+
+
+def _tiles(summary: Mapping[str, Any]) -> dict[str, str]:
+    tiles = {
+        "passengers": f"{summary['passengers']:,}",
+        "minutes queued, each": f"{summary['mean_wait_minutes']}",
+        "hours queued, in all": f"{summary['queuing_hours']:,.0f}",
+    }
+    was = f" (was {summary['unchanged']['missed_flights']:,})" if "unchanged" in summary else ""
+    tiles[f"miss their flight{was}"] = f"{summary['missed_flights']:,}"
+    if "accuracy" in summary:
+        tiles["error of the hourly total"] = f"{summary['accuracy']['total_error']:.1%}"
+    return tiles
 
 
 def _short(values: np.ndarray) -> list[list[float | None]]:

@@ -20,10 +20,10 @@ from ...trainers.terminal.settings import TerminalSettings
 from ..progress import say
 from . import sheets
 from .forecast import Forecast, HotSpot, accuracy, changes, forecast, hot_spots
-from .material import span_of
+from .material import some_of, span_of
 from .model import Model
 from .page import page_text
-from .report import aligned, some_of
+from .summary import ROWS_SHOWN
 
 SUMMARY = "summary.json"
 FILES = (
@@ -31,7 +31,6 @@ FILES = (
     *("trajectories.csv", "index.html"),
 )
 _SETTINGS = ("seed", "repeats", "occupancy", "date_order", "hot_spot_minutes")
-_ROWS_PRINTED = 8
 
 
 def predict(
@@ -78,14 +77,14 @@ def predict(
         "generated": model.is_generated,
         "assumed_layout": model.stand_ins is not None and not layout,
     }
-    summary["hot_spots"] = [_plain(spot) for spot in spots[:_ROWS_PRINTED]]
+    summary["hot_spots"] = [_plain(spot) for spot in spots[:ROWS_SHOWN]]
     if observed.is_counted.any():
         summary["accuracy"] = accuracy(found, observed, trained_on)
     texts = sheets.hourly_texts(found) | {"hot_spots.csv": sheets.hot_spots_text(spots)}
     if floor.layout != model.floor.layout:
         before = forecast(model, model.floor, schedule, settings.seed, settings.repeats)
         rows = changes(before, found)
-        summary |= {"unchanged": _totals(before), "changes": rows[:_ROWS_PRINTED]}
+        summary |= {"unchanged": _totals(before), "changes": rows[:ROWS_SHOWN]}
         texts["changes.csv"] = sheets.changes_text(rows)
     texts["index.html"] = page_text(found, spots, observed, trained_on, summary)
 
@@ -143,37 +142,3 @@ def _totals(found: Forecast) -> dict[str, float]:
 def _plain(spot: HotSpot) -> dict[str, Any]:
     times = {key: f"{getattr(spot, key):%Y-%m-%d %H:%M}" for key in ("start", "end", "peak")}
     return vars(spot) | times
-
-
-def summary_text(summary: Mapping[str, Any]) -> str:
-    parts = [
-        f"{summary['dates']}: {summary['flights']:,} flights, {summary['passengers']:,} people, "
-        f"{summary['queuing_hours']:,.0f} hours of queuing, {summary['missed_flights']:,} missed"
-    ]
-    if spots := summary["hot_spots"]:
-        rows = [["Hot spot", "from", "to", "passengers", "mean wait", "longest"]]
-        for spot in spots:
-            waits = (
-                f"{spot[key]:.1f} min" for key in ("mean_wait_minutes", "longest_wait_minutes")
-            )
-            times = (spot["start"], spot["end"][-5:])
-            rows.append([spot["facility"], *times, f"{spot['passengers']:,}", *waits])
-        parts.append(aligned(rows))
-    if "changes" in summary:
-        rows = [["Changed layout", "servers", "mean wait, min", "queuing hours"]]
-        keys = ("servers", "mean_wait_minutes", "queuing_hours")
-        for row in summary["changes"]:
-            moves = (f"{row[f'{key}_before']} -> {row[f'{key}_after']}" for key in keys)
-            rows.append([row["facility"], *moves])
-        moves = (f"{summary['unchanged'][key]} -> {summary[key]}" for key in keys[1:])
-        parts.append(aligned([*rows, ["Whole terminal", "", *moves]]))
-    if scores := summary.get("accuracy"):
-        errors = {"Hourly total": scores["total_error"], "All facilities": scores["error"]}
-        errors |= scores["facilities"] if len(scores["facilities"]) <= _ROWS_PRINTED else {}
-        rows = [[name, f"{value:.3f}"] for name, value in errors.items()]
-        parts.append(aligned([["Against the counts", "error"], *rows]))
-    if summary["assumed_layout"]:
-        parts.append("The plain layout's servers are assumed, so the waits are only indicative.")
-    if summary["generated"]:
-        parts.append("This is a generated terminal: its counts come from a hidden behaviour.")
-    return "\n\n".join(parts)

@@ -1,6 +1,8 @@
-"""A terminal run's figures: as JSON, as a table, and as learning curves."""
+"""A terminal run's figures: as JSON, as a table, and as a page with learning curves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from math import ceil, floor, log10
 from typing import Any
 
 import numpy as np
@@ -9,25 +11,27 @@ from ...envs.terminal.measures import band_edges, total_error
 from ...trainers.terminal.learning import Method
 from ...trainers.terminal.settings import TerminalSettings
 from ...trainers.terminal.training import Period, judge
+from ..report.charts import COLOURS, LineChart, Series, line_chart, short_number
 from ..report.page import render
+from ..report.tables import Measure, Table
 from .material import Material, span_of
 
 Scores = dict[str, float]
 
-LABELS = {
+GENERATED = "This terminal is generated: its counts come from a behaviour hidden from the learner."
+_LABELS = {
     "maxq": "Multi-agent MAXQ",
     "flat": "Flat Q-learning",
     "shared": "One shared table",
     "unlearnt": "Not learnt",
     "true": "The true behaviour",
 }
-_COLOURS = {"maxq": "#1261a0", "flat": "#d9730d", "shared": "#8a8f98"}
 _COLUMNS = {
-    "coincidence": ("coincidence", ".3f"),
-    "error": ("error", ".3f"),
-    "total_error": ("error of total", ".3f"),
-    "queuing_hours": ("queuing hours", ",.0f"),
-    "missed_flights": ("missed flights", ",.0f"),
+    "coincidence": Measure("coincidence", 3),
+    "error": Measure("error", 3),
+    "total_error": Measure("error of total", 3),
+    "queuing_hours": Measure("queuing hours", 0),
+    "missed_flights": Measure("missed flights", 0),
 }
 
 
@@ -74,62 +78,40 @@ def _spread(scores: Sequence[Scores]) -> dict[str, Scores]:
     return spread
 
 
-def report_text(report: Mapping[str, Any]) -> str:
-    rows = [["", *(title for title, _ in _COLUMNS.values())]]
-    entries = report["methods"] | {key: report[key] for key in LABELS if key in report}
+def report_table(report: Mapping[str, Any]) -> Table:
+    rows = []
+    entries = report["methods"] | {key: report[key] for key in _LABELS if key in report}
     for key, entry in entries.items():
-        cells = [
-            f"{entry['mean'][name]:{form}}"
-            + (f" ± {entry['sd'][name]:{form}}" if "sd" in entry else "")
-            for name, (_, form) in _COLUMNS.items()
-        ]
-        rows.append([LABELS[key], *cells])
+        cells = (
+            " ± ".join(measure.show(entry[part][name]) for part in ("mean", "sd") if part in entry)
+            for name, measure in _COLUMNS.items()
+        )
+        rows.append([_LABELS[key], *cells])
     seen = "not trained on" if report["held_out"] else "trained on (see --set held_out_days=7)"
     seeds = len(report["seeds"])
-    lines = [
+    title = (
         f"{report['judged']}, {seen}; {report['rounds']} rounds, {seeds} seed{'s' * (seeds > 1)}"
-    ]
-    lines.append(aligned(rows))
+    )
+    note = GENERATED if report["data"] == "generated" else ""
     if usual := report.get("weekday_and_hour_mean"):
-        lines.append(
-            f"The mean of each weekday and hour has {usual['total_error']:.3f} on the total."
-        )
-    if report["data"] == "generated":
-        lines.append("This is a generated terminal: its counts come from a hidden behaviour.")
-    return "\n".join(lines)
+        note = f"The mean of each weekday and hour has {usual['total_error']:.3f} on the total."
+    return Table(title, ["", *(measure.heading for measure in _COLUMNS.values())], rows, note)
 
 
-def some_of(names: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(name or "(none)" for name in names[:most])
-    return shown + f" and {len(names) - most} others" * (len(names) > most)
+def report_page(report: Mapping[str, Any]) -> str:
+    curves = {_LABELS[method]: entry["curve"] for method, entry in report["methods"].items()}
+    colours = dict(zip(curves, COLOURS, strict=False))
 
+    def chart(title: str, name: str, scale: Callable[[float], float] = float) -> LineChart:
+        lines = [
+            Series(label, list(enumerate(map(scale, curve[name]))), colours[label])
+            for label, curve in curves.items()
+        ]
+        return line_chart(title, lines, "rounds", _COLUMNS[name].heading)
 
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """The first column to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    )
-
-
-def curves_picture(report: Mapping[str, Any]) -> str:
-    curves = {method: entry["curve"] for method, entry in report["methods"].items()}
-    queuing = {name: np.log10(np.maximum(c["queuing_hours"], 1)) for name, c in curves.items()}
-    low = int(min(map(min, queuing.values())))
-    high = int(max(map(max, queuing.values()))) + 1
-    panels = [
-        {
-            "title": "Coincidence rate",
-            "ticks": [f"{tick / 5:.1f}" for tick in range(6)],
-            "heights": {name: curve["coincidence"] for name, curve in curves.items()},
-        },
-        {
-            "title": "Total queuing time, hours",
-            "ticks": [f"{10**power:,}" for power in range(low, high + 1)],
-            "heights": {name: (logs - low) / (high - low) for name, logs in queuing.items()},
-        },
-    ]
-    rounds = max(report["rounds"], 1)
-    return render(
-        "terminal/curves.html", panels=panels, rounds=rounds, labels=LABELS, colours=_COLOURS
-    )
+    # The methods' queues differ a hundredfold, so this axis is in powers of ten.
+    queues = chart("Total queuing time", "queuing_hours", lambda hours: log10(max(hours, 1)))
+    powers = range(floor(queues.y.ticks[0]), ceil(queues.y.ticks[-1]) + 1)
+    axis = replace(queues.y, ticks=powers, show=lambda power: short_number(10**power))
+    charts = [chart("Coincidence rate", "coincidence"), replace(queues, y=axis)]
+    return render("terminal/report.html", table=report_table(report), charts=charts, legend=colours)

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from xml.etree import ElementTree
 
 import pytest
 
@@ -76,7 +75,14 @@ def test_training_compares_every_method_and_seed_on_another_day(generated):
     assert (
         report["unlearnt"]["mean"]["coincidence"] < learnt < report["true"]["mean"]["coincidence"]
     )
-    assert len(ElementTree.parse(generated / "curves.svg").findall(".//{*}polyline")) == 6
+
+
+def test_the_report_shows_each_methods_scores_and_curves(generated, page):
+    report = json.loads((generated / "report.json").read_text())
+    page.goto((generated / "report.html").as_uri())
+    shown = page.inner_text("tbody td >> nth=1").split()[0]
+    assert shown == f"{report['methods']['maxq']['mean']['coincidence']:.3f}"
+    assert page.locator("#curves polyline").count() == 6
 
 
 def test_a_prediction_repeats_the_report_and_follows_every_passenger(generated, tmp_path):
@@ -191,7 +197,7 @@ def test_the_page_shows_the_floor_over_time_and_both_curves(generated, tmp_path,
     assert page.get_attribute("#predicted", "d") != total
     clock = page.inner_text("#clock")
     page.click("#play")
-    page.wait_for_function("before => document.getElementById('clock').value !== before", arg=clock)
+    page.locator("#clock", has_not_text=clock).wait_for()
 
 
 def test_the_page_keeps_names_as_text_and_compares_with_a_usual_day(plain, tmp_path, page):
