@@ -116,7 +116,7 @@ def resume(
         _refuse_changes(job, before, settings)
         if run.journal.finished_with(run.settings) and settings == before and not inputs:
             say(f"{folder} is finished: there is nothing to resume")
-            say(f"To rebuild a lost or damaged file, delete its {JOURNAL} and resume again.")
+            say(f"To rebuild a damaged file, delete {JOURNAL} (the run's times) and resume again.")
             return run
         if new := sorted({*(inputs or {})} - {*run.inputs}):
             raise InputError(f"{folder} began without --{new[0]}, and a resume cannot add it")
