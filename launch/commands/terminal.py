@@ -2,8 +2,16 @@
 
 import argparse
 import json
+from functools import partial
 
-from ..options import Subparsers, add_job_options, add_run_argument, add_set_option, start_job
+from ..options import (
+    Subparsers,
+    add_job_options,
+    add_json_option,
+    add_run_argument,
+    add_set_option,
+    start_job,
+)
 
 
 def register(subparsers: Subparsers) -> None:
@@ -20,7 +28,7 @@ def register(subparsers: Subparsers) -> None:
     train.add_argument("--counts", metavar="CSV", help="date, hour, facility, passengers")
     train.add_argument("--layout", metavar="YAML", help="default: a plain one, from the counts")
     add_job_options(train)
-    train.set_defaults(handler=_train)
+    train.set_defaults(handler=partial(start_job, "terminal"))
 
     predict = commands.add_parser("predict", help="predict counts and queues from departures")
     add_run_argument(predict)
@@ -37,7 +45,7 @@ def register(subparsers: Subparsers) -> None:
         help="try another number of lanes or desks; 0 closes the facility; may be repeated",
     )
     add_set_option(predict)
-    predict.add_argument("--json", action="store_true", help="print the summary as JSON")
+    add_json_option(predict)
     predict.set_defaults(handler=_predict)
 
 
@@ -48,10 +56,6 @@ def _servers(assignment: str) -> tuple[str, int]:
             f"expected FACILITY=N, as in 'North Pier=4': {assignment!r}"
         )
     return name, int(number)
-
-
-def _train(arguments: argparse.Namespace) -> None:
-    start_job("terminal", arguments)
 
 
 def _predict(arguments: argparse.Namespace) -> None:
