@@ -4,7 +4,7 @@ Tags and intents name no domain, so that what is learnt of one domain's "area" s
 The domains spoken of are intents of their own. An intent is a word, or `word:tag`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from ..acts import Act
 from ..domain import Domain, Slot
@@ -34,6 +34,11 @@ def informable(domain: Domain) -> list[Slot]:
 
 def askable(domain: Domain) -> list[Slot]:
     return [slot for slot in domain.slots if slot.requestable or slot.name == domain.entity_slot]
+
+
+def unstated(domain: Domain, given: Container[str]) -> list[Slot]:
+    """The required slots that are not among those `given`."""
+    return [slot for slot in domain.slots if slot.required and slot.name not in given]
 
 
 def is_bookable(domain: Domain) -> bool:

@@ -60,7 +60,7 @@ class Lexicon:
         # These are keyed by words run together: "guest house" is "guesthouse".
         self._hints: dict[str, set[str]] = defaultdict(set)
         self._values: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-        self._nouns: dict[str, str] = {}
+        self.nouns: dict[str, str] = {}
         for domain in domains:
             self._add(domain)
         self._value_words = cache(self._split_values)
@@ -70,7 +70,7 @@ class Lexicon:
         slots = [slot_phrases(domain, slot) for slot in dict.fromkeys(stated + askable(domain))]
         self.slots[name] = {phrases.tag: phrases for phrases in slots}
         for noun in (name, *listed["nouns"], *listed["also"]):
-            self._nouns[self._learn(noun, NOUN + name)] = name
+            self.nouns[self._learn(noun, NOUN + name)] = name
         for phrases in slots:
             for called in phrases.lists["names"]:
                 self._learn(called, NAMES + phrases.tag)
@@ -84,7 +84,7 @@ class Lexicon:
                     key = self._learn(spelling, *hints)
                     self._values[name, phrases.tag].setdefault(key, value)
                     if phrases.is_noun:
-                        self._nouns.setdefault(key, name)
+                        self.nouns.setdefault(key, name)
 
     def _learn(self, text: str, *hints: str) -> str:
         words = plain_words(text)
@@ -109,11 +109,16 @@ class Lexicon:
             marks += [bag, *[(*bag, "continued")] * (length - 1)]
         return tuple(marks)
 
+    def marked(self, text: str, kind: str) -> set[str]:
+        """What `text` has hints of one kind for: with `NOUN`, the domains that it names."""
+        hints = (hint for bag in self.hints(plain_words(text)) for hint in bag)
+        return {hint.removeprefix(kind) for hint in hints if hint.startswith(kind)}
+
     def domain_named(self, words: Sequence[str]) -> str | None:
         """The domain whose noun opens `words`, articles aside: "my hotel booking", "the museum"."""
         words = [word for word in words if word not in _ARTICLES]
         keys = ("".join(words[:count]) for count in range(len(words), 0, -1))
-        return next((self._nouns[key] for key in keys if key in self._nouns), None)
+        return next((self.nouns[key] for key in keys if key in self.nouns), None)
 
     def is_listed(self, domain: str, tag: str, value: str) -> bool:
         return self._values[domain, tag].get("".join(plain_words(value))) == value
@@ -135,8 +140,8 @@ class Lexicon:
         if phrases.is_time:
             return _time(text, phrases)
         bare = "".join(word for word in words if word not in _ARTICLES)
-        if phrases.slot.kind == "text" and bare in self._nouns:
-            return f"the {self._nouns[bare]}" if self._nouns[bare] != domain else None
+        if phrases.slot.kind == "text" and bare in self.nouns:
+            return f"the {self.nouns[bare]}" if self.nouns[bare] != domain else None
         value = normalise_value(self.domains[domain], phrases.slot.name, text)
         if value == DONTCARE or self.is_listed(domain, tag, value):
             return value
@@ -172,7 +177,7 @@ class Lexicon:
         telling = {
             word
             for word, hints in zip(words, self.hints(words), strict=True)
-            if word in said and word[1:] and word not in self._nouns and NAMES + tag not in hints
+            if word in said and word[1:] and word not in self.nouns and NAMES + tag not in hints
         }
         for wanted in (said, telling):
             fits = [v for v, own in self._value_words(domain, tag).items() if wanted <= own]

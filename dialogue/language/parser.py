@@ -1,10 +1,11 @@
 """A trained intent and slot model, for use in a program."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ...configs.errors import InputError
 from ...configs.storage import StoredRun
 from ..domain import Domain
 from .decoding import predict
@@ -57,8 +58,11 @@ class Parser:
     def parse(self, text: str) -> Parse:
         return self.parse_batch([text])[0]
 
-    def parse_batch(self, texts: Sequence[str]) -> list[Parse]:
+    def parse_batch(self, texts: Iterable[str]) -> list[Parse]:
         """Words past the first `MAX_WORDS` of a text are not read."""
+        if isinstance(texts, str):
+            raise InputError("parse_batch takes a list of texts; give a single one to parse")
+        texts = list(texts)
         split = [self._split(text) for text in texts]
         utterances = [self._utterance(tuple(word.text for word in words)) for words in split]
         parses = []

@@ -140,6 +140,7 @@ domains:
     open:
       - "{i|my friend|my son|someone} {am hurt|got injured|had an accident|is sick|broke a leg}{ and|,|.} {i need|where is|we need} {a|the|the nearest} {hospital|doctor}"
       - "{where is|i need|is there} {the nearest|the closest|a nearby} hospital"
+      - "{|help, |please help, }{i|my friend|my wife|my husband|my child|someone} {{broke|hurt|cut|burnt|twisted} {my|his|her|a} {leg|arm|ankle|hand|head}|{is|am} {bleeding|ill|in pain|injured}|fainted|{need|needs} a doctor}"
   hotel:
     nouns: [hotel, hotel, hotel, place to stay, place to stay, room, accommodation]
     also: [lodging, somewhere to stay, somewhere to sleep]
@@ -303,7 +304,7 @@ slots:
     names: [postcode, postcode, post code, postal code, zip code, zip]
   price:
     names: [price, price, cost, fare, ticket price]
-    ask: ["how much {is it|does it cost|is that|will it be|is the @noun}?", "what does it cost?"]
+    ask: ["how much {is it|does it cost|is that|will it be|is the @noun}?", "what does it cost?", "how much?"]
   train.price:
     ask: ["how much {is a ticket|are the tickets}?"]
   price range:
@@ -314,7 +315,7 @@ slots:
     bare: ["something $", "$ {price|price range|one}"]
     ask: ["how {expensive|pricey|much} is it?"]
     means:
-      cheap: [affordable, low cost, cheapest, cheaply, not expensive, low]
+      cheap: [affordable, low cost, cheaper, cheapest, cheaply, not expensive, low]
       moderate: [reasonable, reasonably, medium, average, mid priced, midrange, not too expensive]
       expensive: [fancy, pricey, luxury, posh, luxurious, expensively]
   stars:

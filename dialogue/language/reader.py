@@ -61,7 +61,8 @@ class Reader:
         network, trained = load_model(run)
         if not trained or not covers(trained, domains or trained):
             location = run.location if isinstance(run, StoredRun) else run
-            raise InputError(f"{location}: the language model was not trained on these domains")
+            cause = "these domains" if trained else "dialogues; Parser reads with it"
+            raise InputError(f"{location}: the language model was not trained on {cause}")
         return cls(network, domains or trained)
 
     def read(

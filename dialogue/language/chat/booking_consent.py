@@ -11,7 +11,7 @@ from ...acts import DONTCARE, Act
 from ...domain import Domain, Slot
 from ...guarded import Booking, GuardedConversation
 from ...values import parse_time
-from ..labels import informable
+from ..labels import informable, unstated
 from ..lexicon import DIGITS
 from ..phrases import slot_phrases
 from . import keywords
@@ -23,35 +23,35 @@ class Statement:
     def __init__(self, text: str, acts: Sequence[Act], is_whole: bool = True) -> None:
         """Unless it `is_whole`, a part of the message was turned down."""
         self.acts = acts
-        self._line = keywords.plain(text)
-        words = self._line.split()
+        self.line = keywords.plain(text)
+        words = self.line.split()
         self._pairs = list(zip(words, [*words[1:], ""], strict=False))
         self._read = f" {' '.join(_bare(act.value) for act in acts)} "
         self.is_firm = (
-            is_whole and not keywords.HEDGE.search(self._line) and not self.has_unread_number()
+            is_whole and not keywords.HEDGE.search(self.line) and not self.has_unread_number()
         )
         self._is_clear = is_whole and not keywords.HEDGE.search(
-            keywords.CORRECTION.sub("", self._line)
+            keywords.CORRECTION.sub("", self.line)
         )
 
     def agrees(self, domain: str) -> bool:
         return (
             self.is_firm
             and Act("affirm", domain) in self.acts
-            and bool(keywords.YES.search(self._line))
+            and bool(keywords.YES.search(self.line))
         )
 
     def asks_to_book(self, domain: str) -> bool:
         is_read = Act("book", domain) in self.acts
-        return self.is_firm and is_read and bool(keywords.BOOKING.search(self._line))
+        return self.is_firm and is_read and bool(keywords.BOOKING.search(self.line))
 
     def says_book_it(self, domain: str) -> bool:
-        return self.asks_to_book(domain) and bool(keywords.BOOK_IT.search(self._line))
+        return self.asks_to_book(domain) and bool(keywords.BOOK_IT.search(self.line))
 
     def has_unread_detail(self, domain: Domain) -> bool:
         """As in "Monday, Tuesday" read as Monday, or "yes, at 8 pm" read as yes."""
         listed = (v for slot in domain.slots if slot.booking for v in slot.values if v.isalpha())
-        mentioned = [value for value in listed if f" {value} " in f" {self._line} "]
+        mentioned = [value for value in listed if f" {value} " in f" {self.line} "]
         return any(f" {value} " not in self._read for value in (*mentioned, *self._times()))
 
     def spells_out(self, domain: Domain, slot: Slot, value: str, was_sole_question: bool) -> bool:
@@ -68,7 +68,7 @@ class Statement:
                 names = " ".join(slot_phrases(domain, slot).lists["names"]).split()
                 units = {u for u in units if u in names or f"{u}s" in names}
             return bool(units) and not self.has_unread_number()
-        return f" {_bare(value)} " in f" {self._line} "
+        return f" {_bare(value)} " in f" {self.line} "
 
     def has_unread_number(self) -> bool:
         """As in "2 adults and 3 children". "One" is as often a pronoun, and is not counted."""
@@ -100,7 +100,9 @@ class Consent:
         self._conversation = conversation
         # The bookings that the last reply asked about, and those that the next one will.
         self.asked: dict[str, Booking] = {}
-        self.held: dict[str, Booking] = {}
+        self._held: dict[str, Booking] = {}
+        # Something else has been said since, which a yes may be meant for.
+        self.is_interrupted = False
         # By domain: the values that the user spelt out or agreed to, and the entity they were told.
         self._settled: dict[str, dict[str, str]] = defaultdict(dict)
         # The domains in which a booking has come up, and whether it was firmly asked for.
@@ -109,7 +111,7 @@ class Consent:
 
     def hear(self, statement: Statement, reply: Sequence[Act]) -> None:
         """`reply` is what the user was last told."""
-        self._statement, self.held = statement, {}
+        self._statement, self._held = statement, {}
         questions = [act[1:3] for act in reply if act.intent == "request"]
         for act in reply:
             if act.intent == "confirm" and statement.agrees(act.domain):
@@ -130,26 +132,31 @@ class Consent:
         for name in declined:
             self._requested.pop(name, None)
 
-    def is_under_way(self, domain: str) -> bool:
-        return domain in self._requested
+    @property
+    def under_way(self) -> list[str]:
+        """The domains in which a booking has come up."""
+        return list(self._requested)
 
     def may_book(self, domain: str) -> bool:
         booking, earlier = self._conversation.booking(domain), self._conversation.booked.get(domain)
+        if unstated(self._conversation.domains[domain], self._conversation.state[domain]):
+            # Until the destination is known, the train in mind is a random one.
+            return False
         if earlier and earlier[1] == booking:
             # The user has come back to what is booked already.
             return False
         if self.asked.get(domain) == booking:
-            agreed = self._answers_yes(domain, booking)
+            agreed = not self.is_interrupted and self._answers_yes(domain, booking)
         else:
             wanted = self._requested.get(domain, False) and not earlier and not self.asked
             agreed = wanted and self._statement.is_firm and not self._unsettled(domain, booking)
         agreed &= not self._statement.has_unread_detail(self._conversation.domains[domain])
         if not agreed:
-            self.held[domain] = booking
+            self._held[domain] = booking
         return agreed
 
     def note_reply(self, reply: Sequence[Act]) -> None:
-        self.asked = self.held
+        self.asked = self._held
         for act in reply:
             domain = self._conversation.domains.get(act.domain)
             if domain and act.slot == domain.entity_slot and act.intent in ("inform", "recommend"):

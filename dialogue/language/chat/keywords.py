@@ -7,27 +7,12 @@ import re
 
 from ..lexicon import NUMBER_WORDS, plain_words
 
-_WORD = re.compile(r"[^\W\d_]+")
-_SHORTHAND = {
-    **dict.fromkeys(("pls", "plz", "plse"), "please"),
-    **dict.fromkeys(("ppl", "pax"), "people"),
-    # Misspelt so often that a model takes them for words, and does not mend them.
-    "cheep": "cheap",
-    **dict.fromkeys(("adress", "addres"), "address"),
-    **dict.fromkeys(("resturant", "restraunt", "restaraunt", "resteraunt"), "restaurant"),
-    **dict.fromkeys(("tix", "tkts"), "tickets"),
-    **{"nite": "night", "nites": "nights", "addr": "address"},
-    **{"wanna": "want to", "gimme": "give me", "idc": "i don't care", "idk": "i don't know"},
-}
+NUMBER = rf"(?:\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
 
 
 def plain(text: str) -> str:
     """Lower-case words between single spaces. "Don't" becomes "do n't"."""
     return " ".join(plain_words(text))
-
-
-def written_out(text: str) -> str:
-    return _WORD.sub(lambda word: _SHORTHAND.get(word[0].lower(), word[0]), text)
 
 
 def rules_out(line: str, value: str) -> bool:
@@ -56,13 +41,48 @@ PLAIN_NO = _any_of("^(?:no|nope|nah)(?: thanks| thank you)?$")
 QUESTION = _any_of("what|whats|when|where|which|how")
 BOOKING = _any_of(r"(?:book|reserv|table|room|ticket|seat)\w*")
 FAREWELL = _any_of(r"\w*bye|see you|good night|ciao")
-HELP = _any_of("^(?:help|what (?:else )?(?:can|do) you (?:do|offer|help .*)|who are you)$")
-REFERENCE = _any_of("ref|reference|(?:confirmation|booking) (?:number|code)")
-ANOTHER = _any_of(
-    "something else|somewhere else|another(?: one| option)?$|(?:a )?different(?: one)?$|any others?"
-    "|(?:other|more) (?:options?|ones?|choices|suggestions)|alternatives?|what else"
-    "|(?:later|earlier|next|cheaper|better) (?:one|option)"
+THATS_ALL = _any_of(
+    "that(?:s| s| is) (?:all|everything)(?: i need| for now)?(?: thanks| thank you)?$"
 )
-BARE_NUMBER = _any_of(rf"(?:\d+|{'|'.join(NUMBER_WORDS)})(?: then| instead| please)?$")
+HELP = _any_of("^(?:help|what (?:else )?(?:can|do) you (?:do|offer|help .*)|who are you)$")
+REPEAT = _any_of(
+    "^(?:what|pardon|sorry|huh|come again|(?:(?:can|could) you )?(?:please )?"
+    "(?:repeat(?: that| it)?|say (?:that|it) again))(?: please)?$"
+)
+REFERENCE = _any_of(
+    "ref|reference|(?:confirmation|booking) (?:number|code)"
+    "|(?:what|whats|show|remind me)(?: \\w+){0,2} (?:my (?:booking|reservation)s?|i book(?:ed)?)"
+)
+CANCEL = _any_of(
+    "(?<!n't )(?<!not )(?<!dont )cancel|^(?:\\w+ )?(?:never ?mind|forget (?:it|that))$"
+)
+KEEP = _any_of("(?:keep|leave) (?:it|that|the (?:original|first|old))(?!.* but )")
+UP_TO_YOU = _any_of(
+    "you (?:choose|pick|decide)|up to you|whatever|(?:n't|doesnt|dont|not) (?:matter|mind|care)"
+)
+EARLIER = _any_of("(?:an|any|anything|something|one) earlier|^earlier|(?:earlier|previous) one")
+LATER = _any_of(
+    "(?:a|any|anything|something|one) later|^later(?: please)?$|later one|the next(?! day| week)"
+    "|one after(?: that|$)"
+)
+ANOTHER = _any_of(
+    "some(?:thing|where) (?:else|different)|another|a different|any others?|what else|alternatives?"
+    "|(?:other|more) (?:options?|ones?|choices|suggestions)|^next(?: one| please)?$"
+    "|(?:not|(?:n't|dont) (?:like|want)) (?:that|this)(?: one| place|$)"
+)
+ALL_MATCHES = _any_of(
+    "list|how many \\w+(?: \\w+)? (?:are there|do you have)|(?:the|my) (?:options|choices)"
+    "|show me (?:them )?all|which ones"
+)
+WAY_BACK = _any_of(
+    "(?<!is it a )(?<!is that a )return|(?:train|taxi|cab|trip|journey|one|way|come|coming) back"
+    "|other way a?round"
+)
+SAME_QUESTION = _any_of("^(?:and|(?:and )?(?:what|how) about)(?: for| of)? the \\w+(?: s)?$")
+BARE_TIME = _any_of(
+    r"^(?P<correction>(?:(?:no|sorry|actually|i meant?|make it|make that) )*)(?:at )?"
+    r"(?P<time>\d\d?(?:[:.]\d\d)? [ap]m|\d\d?:\d\d)(?: please| instead)?$"
+)
+BARE_NUMBER = _any_of(rf"{NUMBER}(?: then| instead| please)?$")
 # "Is it cheap?" asks about an offer, where "is there a cheap one?" asks for another.
 ABOUT_IT = _any_of("^(?:and |ok |so )?(?:is|does|has) (?:it|that|this)(?! possible)")

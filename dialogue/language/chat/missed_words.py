@@ -1,4 +1,4 @@
-"""A second look at the model's reading, with what only the conversation knows.
+"""The current domain's own words, where the model has missed them.
 
 An added domain has no sentences from people to learn from, so its columns' names and values are
 also looked for directly, while it is the one being talked about.
@@ -17,7 +17,9 @@ _FEW_CHOICES = 8
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|e?s|e)$")
 
 
-def mend(line: str, heard: Sequence[Act], domain: Domain, entity: Mapping[str, str]) -> list[Act]:
+def with_missed_words(
+    line: str, heard: Sequence[Act], domain: Domain, entity: Mapping[str, str]
+) -> list[Act]:
     """`line` is the plain message, and `entity` the row on offer in `domain`, if there is one."""
     if any(act.intent == "inform" and act.domain != domain.name for act in heard):
         return list(heard)
@@ -73,25 +75,3 @@ def listed_instead(line: str, act: Act, domain: Domain | None) -> Act:
         return act
     named = [value for value in choices if f" {value} " in f" {line} "]
     return act._replace(value=named[0]) if len(named) == 1 else act
-
-
-def left_behind(domain: Domain, before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    """The slots that a change of mind gives up without saying so.
-
-    A name replaces a description that it does not fit, and the other way round. Said together, the
-    name stands.
-    """
-    key = domain.entity_slot
-    exact = [s.name for s in domain.slots if s.searchable and s.kind in ("category", "text")]
-    old = {s: before[s] for s in exact if before.get(s, DONTCARE) != DONTCARE and s not in now}
-    new = {s: now[s] for s in exact if now.get(s, DONTCARE) != DONTCARE}
-    name = (old | new).get(key or "")
-    if key is None or name is None or not new or domain.dispatched:
-        return []
-    if name not in domain.table[key]:
-        return [key] if key in old else []
-    row = domain.table[key].index(name)
-    unmet = [slot for slot, value in (old | new).items() if domain.table[slot][row] != value]
-    if key in new:
-        return unmet
-    return [key] if any(slot in new for slot in unmet) else []

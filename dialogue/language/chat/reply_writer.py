@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ...acts import GENERAL, UNKNOWN, Act
 from ...domain import Domain
+from ..labels import is_bookable
 from .reply_templates import Templates, load_templates
 from .wording import MOST_LISTED, Topic, Values, Wording, listed, with_article
 
@@ -20,7 +21,7 @@ class Writer:
         statements, questions = [], []
         for name in dict.fromkeys(act.domain for act in acts if act.domain != GENERAL):
             own = [act for act in acts if act.domain == name]
-            wording, topic = self._domains[name], (topics or {}).get(name, Topic())
+            wording, topic = self._domains[name], (topics or {}).get(name, Topic({}, {}))
             statements += self._statements(wording, own, topic)
             questions += self._questions(wording, own)
         intents = {act.intent for act in acts}
@@ -55,21 +56,27 @@ class Writer:
         form = "found_as" if reasons else "found"
         return self.sentence(form, name=name, thing=wording.describe(reasons))
 
-    def next_steps(self, domain: str, is_booked: bool) -> str:
-        """What can be asked of, or done with, an entity that has been found."""
+    def facts_on_offer(self, domain: str) -> str:
+        """What can be asked about an entity; empty if nothing."""
         wording = self._domains[domain]
-        slots = wording.domain.slots
         facts = [
             slot.name
-            for slot in slots
+            for slot in wording.domain.slots
             if slot.requestable and slot.name != wording.domain.entity_slot
             if not slot.searchable or slot.kind in ("earliest", "latest")
         ]
-        if not facts:
+        return self.sentence("go_on", nouns=wording.some_nouns(facts)) if facts else ""
+
+    def next_steps(self, domain: str, is_booked: bool) -> str:
+        """What can be asked of, or done with, an entity that has been found."""
+        if not (text := self.facts_on_offer(domain)):
             return self.sentence("anything_else")
-        text = self.sentence("go_on", nouns=wording.some_nouns(facts))
-        may_book = any(slot.booking for slot in slots) and not is_booked
+        may_book = is_bookable(self._domains[domain].domain) and not is_booked
         return f"{text} {self.sentence('offer_booking')}" if may_book else text
+
+    def options(self, key: str, options: Sequence[Act], last: str, **blanks: str) -> str:
+        values = [self._domains[act.domain].spelt(act.slot, act.value) for act in options]
+        return self.sentence(key, values=listed(values, last), **blanks)
 
     def criteria(self, domain: str) -> str:
         """What a search can be narrowed by; empty if by nothing."""
@@ -122,6 +129,8 @@ class Writer:
         if reference:
             said.append(self.sentence("reference", value=reference))
         said += self._facts(wording, subject, facts)
+        if not key and (row := _which_row(wording.domain, entity, sought, facts)):
+            said.append(self.sentence("which_row", thing=wording.describe(row)))
         if "nobook" in intents:
             said.append(self.booking("refused", wording.domain.name, Topic(topic.wanted, entity)))
         return said
@@ -163,6 +172,14 @@ class Writer:
             nouns = listed([wording.slot_noun(slot) for slot, _ in asked])
             said.append(self.sentence("ask", nouns=nouns))
         return said
+
+
+def _which_row(domain: Domain, entity: Values, sought: Values, facts: Values) -> Values:
+    """What sets a nameless row apart, if the facts hold for it alone: one ward's phone number."""
+    if all(len(set(domain.table[slot])) == 1 for slot in facts):
+        return {}
+    slots = [slot.name for slot in domain.slots if slot.searchable and slot.name not in sought]
+    return {slot: entity[slot] for slot in slots if slot in entity}
 
 
 def _elided(predicates: Sequence[str]) -> list[str]:

@@ -7,15 +7,18 @@ from ...acts import DONTCARE, GENERAL, Act
 from ...conversation import MAX_USER_ACTS
 from ...guarded import GuardedConversation
 from ...values import is_bookable
-from ..labels import slots_of
+from ..lexicon import NAMES
 from ..reader import MAX_CHARACTERS, Reader
 from . import keywords
+from .alternatives import Alternatives
 from .booking_consent import Consent, Statement
-from .missed_words import left_behind, listed_instead, mend
+from .changes_of_mind import left_behind
+from .interpreter import Interpreter
+from .reply_acts import QUESTIONS, for_a_person, most_pressing
 from .reply_writer import Writer
+from .rewording import written_out
+from .vague_times import too_vague
 from .wording import Topic
-
-_QUESTIONS = ("request", "confirm")
 
 
 class Exchange(NamedTuple):
@@ -30,78 +33,90 @@ class Exchange(NamedTuple):
 class TextConversation:
     def __init__(self, conversation: GuardedConversation, reader: Reader, writer: Writer) -> None:
         self._conversation, self._reader, self._writer = conversation, reader, writer
-        self._consent = Consent(conversation)
+        self._consent, self._alternatives = Consent(conversation), Alternatives(conversation)
         # The last acts of each side, and the last reply's words.
         self._heard: Sequence[Act] = ()
         self._told, self._text = conversation.last_reply, ""
 
     def exchange(self, text: str) -> Exchange:
-        sentence = self._writer.sentence
+        writer = self._writer
         if len(text) > MAX_CHARACTERS:
-            return self._aside(sentence("too_long"))
+            return self._aside(writer.sentence("too_long"))
         if not text.strip():
-            return self._aside(self._open_question() or self._writer.offer_help("help"))
-        text = keywords.written_out(text)
+            return self._aside(self._open_question() or writer.offer_help("help"))
+        text = written_out(text)
         line = keywords.plain(text)
         if keywords.HELP.search(line):
-            return self._aside(self._writer.offer_help("help"))
+            return self._aside(writer.offer_help("help"))
+        if keywords.REPEAT.search(line) and self._text:
+            return self._aside(self._text)
         heard = self._read(text, line)
         # Half, to leave room for the acts that these imply.
         if len(heard) > MAX_USER_ACTS // 2:
-            return self._aside(sentence("too_long"))
-        if remark := self._beyond_acts(line, heard):
+            return self._aside(writer.sentence("too_long"))
+        if remark := self._recalled(line, heard):
             return self._aside(remark)
+        names_slot = self._reader.lexicon.marked(line, NAMES)
+        if not names_slot and (other := self._alternatives.another(line, heard)) is not None:
+            if not other:
+                return self._aside(self._with_criteria(writer.sentence("no_other")))
+            return self._answer(Statement(text, other, is_whole=False), [])
+        if vague := self._too_vague(text, heard):
+            heard = [*(act for act in heard if act.domain != GENERAL), *vague]
         if not heard:
             return self._aside(self._puzzled())
         if remark := self._small_talk(heard):
             return self._aside(remark, heard)
-        refused = {act: self._writer.impossible(act) for act in heard if self._is_impossible(act)}
-        for act in heard:
-            if act.value and keywords.rules_out(line, act.value):
-                refused[act] = self._writer.cannot_exclude(act)
-        remarks, acts = list(refused.values()), [act for act in heard if act not in refused]
+        if unsure := self._alternatives.hold_if_ambiguous(heard):
+            self._told = [Act("request", unsure.domain, unsure.slot)]
+            return self._aside(self._which_one(), heard)
+        refused = {act: remark for act in heard if (remark := self._refusal(line, act))}
+        remarks = [*refused.values(), *map(writer.sentence, vague.values())]
+        acts = [act for act in heard if act not in refused]
         if not acts:
             return self._aside(" ".join(remarks), heard)
-        return self._answer(Statement(text, acts, is_whole=not refused), remarks)
+        return self._answer(Statement(text, acts, is_whole=not remarks), remarks)
 
     def _aside(self, text: str, heard: Sequence[Act] = ()) -> Exchange:
         """A reply that leaves the state as it is."""
         self._text = text
+        self._consent.is_interrupted = not text.endswith(" ".join(self._checks()))
         return Exchange(text, heard, held=list(self._consent.asked))
 
     def _ended_with(self, sentence: str) -> bool:
         return self._text.endswith(self._writer.sentence(sentence))
 
     def _read(self, text: str, line: str) -> list[Act]:
-        context, domain = self._context(), self._conversation.domain
-        if keywords.BARE_NUMBER.search(line) and not any(a.intent in _QUESTIONS for a in context):
-            # "Five stars." "There is none." "Four, then."
-            numbers = [act for act in self._heard if act.value.isdecimal()]
-            context = [*context, *(Act("request", act.domain, act.slot) for act in numbers)]
-        heard = [
-            listed_instead(line, act, self._conversation.domains.get(act.domain))
-            for act in self._reader.read(text, context, domain)
-        ]
-        if domain is None:
-            return heard
-        if keywords.PLAIN_NO.search(line) and not any(act.slot for act in heard):
-            heard = [Act("deny", domain)]
-        if self._ended_with("offer_booking") and len(heard) == 1:
+        conversation = self._conversation
+        changing = [domain for domain in self._consent.asked if domain in conversation.booked]
+        if changing and keywords.KEEP.search(line):
+            return [Act("nobook", domain) for domain in changing]
+        choice, text = self._alternatives.pick(text)
+        heard = Interpreter(conversation, self._reader, text, self._context(), self._heard).acts()
+        if self._ended_with("offer_booking") and len(heard) == 1 and not heard[0].slot:
             answers = {"affirm": "book", "deny": "nobook"}
             heard = [heard[0]._replace(intent=answers.get(heard[0].intent, heard[0].intent))]
-        heard = heard or self._bare_answer(line, domain)
-        return mend(line, heard, self._conversation.domains[domain], self._topic(domain).entity)
+        if not heard and conversation.domain and keywords.ALL_MATCHES.search(line):
+            heard = [Act("inform", conversation.domain)]
+        return self._alternatives.resume(choice, heard)
 
-    def _bare_answer(self, line: str, domain: str) -> list[Act]:
-        """A message that is all one listed value, of just one of the slots that were asked for."""
-        lexicon, asked = self._reader.lexicon, slots_of(self._told, "request", domain)
-        answers = [
-            Act("inform", domain, phrases.slot.name, value)
-            for tag, phrases in lexicon.slots[domain].items()
-            if phrases.slot.name in asked and (value := lexicon.value(domain, tag, line))
-            if lexicon.is_listed(domain, tag, value) and not phrases.is_number
-        ]
-        return answers if len(answers) == 1 else []
+    def _too_vague(self, text: str, heard: Sequence[Act]) -> dict[Act, str]:
+        named = [act.domain for act in heard if act.domain != GENERAL]
+        if (name := named[-1] if named else self._conversation.domain) is None:
+            return {}
+        domain = self._conversation.domains[name]
+        return too_vague(text, heard, domain, name in self._consent.under_way)
+
+    def _which_one(self) -> str:
+        waiting, options = self._alternatives.waiting, self._alternatives.options
+        return self._writer.options("which_one", options, "or") if waiting else ""
+
+    def _all_matches(self, line: str) -> str:
+        if not keywords.ALL_MATCHES.search(line) or (count := self._alternatives.list_all()) < 2:
+            return ""
+        shown = self._alternatives.options
+        form = "matches" if count == len(shown) else "some_matches"
+        return self._writer.options(form, shown, "and", count=f"{count:,}")
 
     def _context(self) -> list[Act]:
         """The system's last turn, with a held booking as the confirmation that it was."""
@@ -113,21 +128,23 @@ class TextConversation:
         return checks or self._told
 
     def _topic(self, domain: str) -> Topic:
-        conversation = self._conversation
-        return Topic(conversation.state.get(domain, {}), conversation.entity(domain) or {})
+        return Topic(self._alternatives.wishes(domain), self._conversation.entity(domain) or {})
 
     def _checks(self) -> list[str]:
         checks = []
-        for domain, booking in self._consent.asked.items():
-            reference, earlier = self._conversation.booked.get(domain, ("", booking))
-            if earlier.entity != booking.entity:
-                checks.append(self._writer.sentence("still_booked", value=reference))
+        for domain in self._consent.asked:
+            checks += self._still_booked(domain)
             checks.append(self._writer.booking("check_booking", domain, self._topic(domain)))
         return checks
 
+    def _still_booked(self, domain: str) -> list[str]:
+        earlier = self._conversation.booked.get(domain)
+        return [self._writer.sentence("still_booked", value=earlier[0])] if earlier else []
+
     def _open_question(self) -> str:
-        questions = [act for act in self._told if act.intent in _QUESTIONS]
-        return " ".join(self._checks()) or self._writer.write(questions)
+        asked = [act for act in self._told if act.intent in QUESTIONS]
+        asked = most_pressing(asked, self._conversation.domains)
+        return self._which_one() or " ".join(self._checks()) or self._writer.write(asked)
 
     def _small_talk(self, heard: Sequence[Act]) -> str | None:
         """The reply to a message that gives the agents nothing to act on."""
@@ -151,25 +168,28 @@ class TextConversation:
         return writer.next_steps(domain, domain in self._conversation.booked)
 
     def _puzzled(self) -> str:
-        writer = self._writer
-        prompt = (
-            writer.sentence("rephrase") if self._conversation.domain else writer.offer_help("help")
-        )
-        return f"{writer.sentence('not_understood')} {self._open_question() or prompt}"
+        """With no question open, it says what would be understood."""
+        writer, domain = self._writer, self._conversation.domain
+        sorry = writer.sentence("not_understood")
+        if (question := self._open_question()) or domain is None:
+            return f"{sorry} {question or writer.offer_help('help')}"
+        facts = writer.facts_on_offer(domain) if self._conversation.entity(domain) else ""
+        return self._with_criteria(f"{sorry} {facts}".strip())
 
-    def _beyond_acts(self, line: str, heard: Sequence[Act]) -> str | None:
-        """The reply to a wish for which users have no act."""
-        conversation, writer = self._conversation, self._writer
-        domain = conversation.domain
-        if domain is None or any(act.slot for act in heard):
+    def _with_criteria(self, text: str) -> str:
+        criteria = self._conversation.domain and self._writer.criteria(self._conversation.domain)
+        return f"{text} {criteria or self._writer.sentence('anything_else')}"
+
+    def _recalled(self, line: str, heard: Sequence[Act]) -> str | None:
+        """The reply to "what was my reference?"."""
+        booked = self._conversation.booked
+        named = [act.domain for act in heard if act.domain != GENERAL]
+        is_asked = keywords.REFERENCE.search(line) and not any(act.slot for act in heard)
+        if not is_asked or any(name not in booked for name in named):
             return None
-        if keywords.ANOTHER.search(line) and all(act.domain in (domain, GENERAL) for act in heard):
-            return f"{writer.sentence('one_at_a_time')} {writer.criteria(domain)}".strip()
-        if keywords.REFERENCE.search(line) and conversation.booked:
-            named = [act.domain for act in heard if act.domain != GENERAL]
-            if all(name in conversation.booked for name in named):
-                return " ".join(map(self._read_back, dict.fromkeys(named or conversation.booked)))
-        return None
+        if not booked and not heard:
+            return f"{self._writer.sentence('nothing_booked')} {self._open_question()}".strip()
+        return " ".join(map(self._read_back, dict.fromkeys(named or booked)))
 
     def _read_back(self, domain: str) -> str:
         reference, booking = self._conversation.booked[domain]
@@ -178,73 +198,60 @@ class TextConversation:
             [Act("book", domain), Act("inform", domain, "ref", reference)], {domain: topic}
         )
 
-    def _is_impossible(self, act: Act) -> bool:
+    def _refusal(self, line: str, act: Act) -> str | None:
+        """Why a value cannot be taken, if it cannot."""
+        if act.value and keywords.rules_out(line, act.value):
+            return self._writer.cannot_exclude(act)
         domain = self._conversation.domains.get(act.domain)
         slot = domain and domain.slot(act.slot)
         if not slot or not slot.booking or act.intent != "inform":
-            return False
+            return None
         is_open = act.value == DONTCARE or "same" in act.value.split()
-        return not (is_open or is_bookable(slot, act.value))
+        return None if is_open or is_bookable(slot, act.value) else self._writer.impossible(act)
 
     def _answer(self, statement: Statement, remarks: list[str]) -> Exchange:
-        conversation, writer, consent = self._conversation, self._writer, self._consent
+        """Gives the message to the agents."""
+        conversation, consent = self._conversation, self._consent
         acts = self._with_withdrawals(self._about_booking(statement))
-        declined = [act.domain for act in acts if act.intent == "nobook"]
-        for domain in declined:
-            if domain in consent.asked or domain not in conversation.booked:
-                remarks.append(writer.sentence("not_booked"))
-            else:
-                remarks.append(
-                    writer.sentence("cannot_cancel", value=conversation.booked[domain][0])
-                )
-        for domain in [d for d in consent.asked if all(act.domain != d for act in acts)]:
-            remarks.append(writer.booking("left_unbooked", domain, self._topic(domain)))
-        self._heard = acts
+        remarks += self._not_booked(acts)
         consent.hear(statement, self._context())
         reply = conversation.respond(acts, may_book=consent.may_book)
-        consent.note_reply(reply)
-        checks = self._checks()
-        told = [a for a in reply if not self._is_in_check(a) and not self._is_idle(a, acts, reply)]
-        self._told = [*told, *self._missing(told)]
+        # The user has yet to hear a name that was picked for them.
+        told = list(dict.fromkeys([*self._alternatives.settle(acts), *reply]))
+        consent.note_reply(told)
+        self._heard, self._told = acts, for_a_person(conversation, consent, acts, told)
+        if any(self._refers_to_nothing(act) for act in acts):
+            remarks.append(self._writer.sentence("no_referent"))
+        has_remark, checks = bool(remarks), self._checks()
+        remarks.append(self._all_matches(statement.line))
         topics = {a.domain: self._topic(a.domain) for a in self._told if a.domain != GENERAL}
         if topics or checks or Act("bye", GENERAL) in reply:
-            text = writer.write(self._told, topics)
+            told = most_pressing(self._told, conversation.domains)
+            text = self._writer.write(told, topics)
         else:
-            text = self._acknowledgement(acts, bool(remarks))
+            text = self._acknowledgement(acts, has_remark)
         text = " ".join(filter(None, [*remarks, text, *checks]))
         return self._aside(text, acts)._replace(said=reply)
 
-    def _is_in_check(self, act: Act) -> bool:
-        """Whether "Shall I book it?" takes the act's place. A yes must answer one question only."""
-        if act.domain not in self._consent.asked:
-            return act.intent == "reqmore" and bool(self._consent.asked)
-        key = self._conversation.domains[act.domain].entity_slot
-        return act.intent == "confirm" or (act.intent, act.slot) == ("inform", key)
+    def _not_booked(self, acts: Sequence[Act]) -> list[str]:
+        """What to say of bookings that the user declines, or moves on from."""
+        writer, asked, booked = self._writer, self._consent.asked, self._conversation.booked
+        remarks = []
+        for domain in (act.domain for act in acts if act.intent == "nobook"):
+            if domain in asked or domain not in booked:
+                remarks += [writer.sentence("not_booked"), *self._still_booked(domain)]
+            else:
+                remarks.append(writer.sentence("cannot_cancel", value=booked[domain][0]))
+        left = [domain for domain in asked if all(act.domain != domain for act in acts)]
+        return remarks + [writer.booking("left_unbooked", d, self._topic(d)) for d in left]
 
-    def _is_idle(self, act: Act, heard: Sequence[Act], reply: Sequence[Act]) -> bool:
-        """A question that simulated users put up with, and that would only puzzle a person."""
-        domain = self._conversation.domains.get(act.domain)
-        slot = domain and domain.slot(act.slot)
-        if act.intent != "request" or not domain or not slot:
-            return False
-        if Act("nooffer", act.domain) in reply:
-            return slot.booking or slot.name == domain.entity_slot
-        wanted = self._topic(act.domain).wanted.get(act.slot, DONTCARE)
-        # "The same" with nothing to refer to leaves the old value in place, and in doubt.
-        is_doubted = any(a[1:3] == act[1:3] and "same" in a.value.split() for a in heard)
-        return wanted != DONTCARE and not is_doubted and Act("nobook", act.domain) not in reply
-
-    def _missing(self, told: Sequence[Act]) -> list[Act]:
-        """Simulated users know what is needed, so an agent may just wait. People do not."""
-        name = self._conversation.domain
-        if name is None or any(act.intent in (*_QUESTIONS, "nooffer", "bye") for act in told):
-            return []
-        topic, slots = self._topic(name), self._conversation.domains[name].slots
-        empty = [s for s in slots if topic.wanted.get(s.name, DONTCARE) == DONTCARE]
-        needed = [slot for slot in empty if slot.required and slot.name not in topic.wanted]
-        if not needed and topic.entity and self._consent.is_under_way(name):
-            needed = [slot for slot in empty if slot.booking]
-        return [Act("request", name, slot.name) for slot in needed]
+    def _refers_to_nothing(self, act: Act) -> bool:
+        """As a taxi to "my hotel" does, before any hotel has come up."""
+        conversation = self._conversation
+        refers = (
+            "same" in act.value.split() or act.value.removeprefix("the ") in conversation.domains
+        )
+        return refers and act.slot not in conversation.state.get(act.domain, {})
 
     def _acknowledgement(self, acts: Sequence[Act], has_remark: bool) -> str:
         """For when the agents have nothing to add, which would read as not having listened."""
@@ -271,14 +278,14 @@ class TextConversation:
                 acts += [act, Act("book", act.domain)]
             elif act.intent != "deny":
                 acts.append(act)
-            elif not any(other[:2] == ("inform", act.domain) for other in statement.acts):
+            elif not any(other.slot and other.domain == act.domain for other in statement.acts):
                 acts.append(Act("nobook", act.domain))
         return list(dict.fromkeys(acts))
 
     def _with_withdrawals(self, acts: list[Act]) -> list[Act]:
         """Gives up the wishes that a change of mind leaves behind."""
         for name in dict.fromkeys(act.domain for act in acts if act.slot):
-            before = self._topic(name).wanted
+            before = self._conversation.state.get(name, {})
             now = {act.slot: act.value for act in acts if act[:2] == ("inform", name) and act.slot}
             slots = left_behind(self._conversation.domains[name], before, now)
             acts = [act for act in acts if act[:2] != ("inform", name) or act.slot not in slots]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...acts import DONTCARE
 from ...domain import Domain, Slot
@@ -19,12 +19,11 @@ _VOWEL_SOUND = re.compile(r"(?!eu|uni|us[eu]|one\b)[aeiou]|8|1[18]\b|hour", re.I
 MOST_LISTED = 8
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(NamedTuple):
     """What is known of one domain, beyond the acts: a no-offer says what was looked for."""
 
-    wanted: Values = field(default_factory=dict)
-    entity: Values = field(default_factory=dict)
+    wanted: Values
+    entity: Values
 
 
 def listed(items: Sequence[str], last: str = "and") -> str:

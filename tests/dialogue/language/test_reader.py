@@ -4,11 +4,12 @@ from dataclasses import replace
 import pytest
 import torch
 
+from dcda.configs.errors import InputError
 from dcda.configs.loading import load_settings
 from dcda.dialogue.acts import Act
 from dcda.dialogue.corpus import load_dataset
 from dcda.dialogue.domain import Domain, Slot
-from dcda.dialogue.language import Reader, Speaker
+from dcda.dialogue.language import Parser, Reader, Speaker
 from dcda.dialogue.language.lexicon import Lexicon
 from dcda.dialogue.language.stored import covers, unpack_network
 from dcda.trainers.nlu.dialogue_turns import dialogue_corpus
@@ -150,6 +151,13 @@ def test_what_cannot_be_made_out_gives_no_act(reader, text, system):
 def test_a_batch_reads_as_its_messages_do_singly(reader):
     messages = [("", (), None), ("4 stars", (), "hotel"), ("a taxi to the hotel", (), None)]
     assert reader.read_batch(messages) == [reader.read(*message) for message in messages]
+
+
+def test_a_parsers_batch_is_any_iterable_but_not_one_text(reader):
+    parser = Parser(reader.network)
+    assert parser.parse_batch(iter(["a taxi"])) == [parser.parse("a taxi")]
+    with pytest.raises(InputError, match="list of texts"):
+        parser.parse_batch("a taxi")
 
 
 def test_jumbled_words_only_give_acts_that_the_domains_have(reader, dataset):

@@ -4,7 +4,7 @@ import pytest
 
 from dcda.dialogue.acts import Act
 from dcda.dialogue.language.chat.keywords import plain
-from dcda.dialogue.language.chat.missed_words import mend
+from dcda.dialogue.language.chat.missed_words import with_missed_words
 from dcda.dialogue.spec import load_domain
 
 TOUR = load_domain(Path(__file__).parents[4] / "docs/examples/tour.yaml")
@@ -28,7 +28,7 @@ FOOD = Act("inform", "tour", "theme", "food")
     ],
 )
 def test_the_current_domains_own_words_are_not_missed(text, heard, meant):
-    assert mend(plain(text), heard, TOUR, ENTITY) == meant
+    assert with_missed_words(plain(text), heard, TOUR, ENTITY) == meant
 
 
 @pytest.mark.parametrize(
@@ -41,4 +41,4 @@ def test_the_current_domains_own_words_are_not_missed(text, heard, meant):
     ],
 )
 def test_other_readings_are_left_alone(text, heard):
-    assert mend(plain(text), heard, TOUR, ENTITY) == heard
+    assert with_missed_words(plain(text), heard, TOUR, ENTITY) == heard

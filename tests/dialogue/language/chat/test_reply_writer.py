@@ -172,3 +172,9 @@ def test_a_faulty_file_is_refused_by_place(tmp_path, content, cause):
     path.write_text(content)
     with pytest.raises(InputError, match=f"words.yaml.*{cause}"):
         load_templates(path)
+
+
+def test_a_fact_about_one_nameless_row_says_which(writer):
+    entity = {"department": "cardiology"}
+    assert "a cardiology department" in write(writer, "hospital", "inform:phone:01", (), entity)
+    assert "cardiology" not in write(writer, "hospital", "inform:phone:01", entity, entity)

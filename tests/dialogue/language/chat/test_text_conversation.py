@@ -1,5 +1,7 @@
 """Each message comes with its reading, so that wrong readings can be put to the test as well."""
 
+from collections import Counter
+
 import pytest
 
 from dcda.dialogue.actions import DOMAIN_ACTIONS, SLOT_ACTIONS
@@ -37,7 +39,8 @@ class User:
         self.bookings.append(details)
         return True
 
-    def read(self, *_):
+    def read(self, text, *_):
+        self.text_read = text
         return self.reading
 
     def say(self, text, reading="", domain="hotel"):
@@ -200,7 +203,6 @@ def test_a_name_and_a_description_replace_each_other(user):
 def test_small_talk_reaches_no_agent(user):
     assert user.say("thanks", "thank", "general").startswith("You're welcome. Is there anything")
     assert user.say("no", "deny").startswith("Goodbye")
-    assert "one match at a time" in user.say("something else?", "bye", "general")
     assert user.conversation.last_reply[0].intent == "recommend"
 
 
@@ -248,7 +250,7 @@ def test_what_is_known_is_not_asked_for_again(town):
         return actions
 
     reply = User(town, ask_everything).say("to foxholm", "destination=foxholm", "train")
-    assert "starting point" in reply and "destination" not in reply
+    assert reply == "Where are you leaving from, and which day are you travelling?"
 
 
 def test_a_loosely_worded_search_does_not_bar_a_repeated_request(town):
@@ -261,3 +263,185 @@ def test_a_loosely_worded_search_does_not_bar_a_repeated_request(town):
 def test_a_stray_word_gives_way_to_the_choice_that_was_named(user):
     user.say("in the city centre", "area=city")
     assert user.conversation.state == {"hotel": {"area": "centre"}}
+
+
+JOURNEY = "departure=wrenmouth; destination=foxholm; day=monday"
+
+
+def policy_of(town, *kept):
+    """The rule agents, with only the `kept` acts about a domain as a whole."""
+
+    def decide(*seen):
+        actions = RulePolicy(town[0])(*seen) * 0
+        actions[:, [DOMAIN_ACTIONS.index(name) for name in kept]] = 1
+        return actions
+
+    return decide
+
+
+def northern_hotels(user):
+    table = user.conversation.domains["hotel"].table
+    return [n for n, area in zip(table["name"], table["area"], strict=True) if area == "north"]
+
+
+def test_another_one_goes_through_every_match_once_and_back(user):
+    names, seen = northern_hotels(user), [user.conversation.entity("hotel")["name"]]
+    for _ in names[1:]:
+        reply = user.say("is there another one?")
+        seen.append(user.conversation.entity("hotel")["name"])
+        assert reply.lower().startswith(f"i'd suggest {seen[-1]}, a place to stay in the north")
+    assert sorted(seen) == sorted(names)
+    assert user.say("no, not that one", "deny").startswith("I have no other match.")
+    user.say("back to the first one")
+    assert user.conversation.entity("hotel")["name"] == seen[0]
+
+
+def test_a_suggested_name_gives_way_to_a_new_wish_and_is_not_booked_unseen(user):
+    user.say(f"maybe {PLAIN}", f"book; {DETAILS}")
+    assert "Shall I book" in user.say("another one")
+    user.say("one in the east", "area=east")
+    assert user.conversation.entity("hotel")["area"] == "east"
+    assert not user.bookings
+
+
+def test_the_matches_are_listed_and_one_is_picked_by_its_place(user):
+    names = northern_hotels(user)
+    assert user.say("what are my options?").startswith(f"There are {len(names)}")
+    user.say("book the second one", "book")
+    assert user.conversation.entity("hotel")["name"] == names[1]
+
+
+def test_a_timetable_is_stepped_through(town):
+    user = User(town)
+    user.say("a train arriving by noon", f"{JOURNEY}; arrive by=12:00", "train")
+    first = user.conversation.entity("train")
+    reply, later = user.say("is there a later one?"), user.conversation.entity("train")
+    assert later["leave at"] > first["leave at"] and later["leave at"] in reply
+    user.say("an earlier one")
+    assert user.conversation.entity("train") == first
+
+
+def test_a_time_gives_up_the_bound_that_it_crosses(town):
+    user = User(town)
+    user.say("a train arriving by 10", f"{JOURNEY}; arrive by=10:00", "train")
+    user.say("after 6pm instead", "leave at=18:00", "train")
+    assert user.conversation.entity("train")["leave at"] >= "18:00"
+
+
+def test_the_way_back_swaps_the_ends_and_asks_for_the_day(town):
+    user = User(town)
+    user.say("a train", JOURNEY, "train")
+    assert user.say("and a train back?", "inform", "train") == "Which day are you travelling?"
+    assert user.conversation.state["train"] == {"departure": "foxholm", "destination": "wrenmouth"}
+
+
+def test_no_train_is_described_or_booked_before_the_journey_is_known(town):
+    user = User(town, policy_of(town, "recommend", "book"))
+    reading = "departure=wrenmouth; day=monday; book; book people=2"
+    assert (
+        user.say("book 2 seats from wrenmouth on monday", reading, "train")
+        == "Where are you going?"
+    )
+    assert user.say("2 seats", "book people=2", "train") == "Where are you going?"
+    user.say("to ashbourne then", "inform", "train")
+    assert user.conversation.state["train"]["destination"] == "ashbourne cross"
+    assert not user.bookings
+
+
+@pytest.mark.parametrize("text", ["no, tomorrow", "yes, for tmrw", "the 3rd of May", "on 12/03"])
+def test_a_date_unsets_the_day_and_asks_for_a_weekday(user, text):
+    user.say(f"maybe {PLAIN}", f"book; {DETAILS}")
+    reply = user.say(text, "affirm" if "yes" in text else "")
+    assert reply == "I have no calendar, so I need the day of the week. From which day?"
+    assert not any(map(str.isdigit, user.text_read))
+    assert "book day" not in user.conversation.state["hotel"] and not user.bookings
+
+
+def test_a_date_beside_its_weekday_or_before_any_booking_is_let_pass(user):
+    assert "calendar" not in user.say("a cheap one for tonight", "price range=cheap")
+    assert "calendar" not in user.say("from friday 12 march", "book day=friday")
+
+
+def test_a_part_of_the_day_is_asked_about_and_a_bare_time_answers(town):
+    user = User(town)
+    user.say("a train", JOURNEY, "train")
+    assert user.say("in the morning", "greet", "general").startswith("I need a time on the clock")
+    user.say("5:00")
+    user.say("no, 5 pm", "arrive by=17:00", "train")
+    assert user.conversation.state["train"]["leave at"] == "17:00"
+    assert "arrive by" not in user.conversation.state["train"]
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("2 adults and two kids", "4 people"),
+        ("book 2 rooms", "book rooms"),
+        ("one near my restaurant", "one in the same area as the restaurant"),
+        ("for 2 may i book", "for 2 may i book"),
+        ("can you help me today", "can you help me today"),
+    ],
+)
+def test_the_model_gets_words_that_it_knows(user, text, read):
+    user.say(text)
+    assert user.text_read == read
+
+
+def test_half_a_name_is_asked_about_and_the_rest_of_the_message_waits(user):
+    names = user.conversation.domains["hotel"].table["name"]
+    words = Counter(word for name in names for word in set(name.split()))
+    word = next(word for word, count in words.items() if count == 2)
+    question = user.say(f"the {word}, {PLAIN}", f"name={word}; book; {DETAILS}")
+    assert question.startswith("Do you mean")
+    assert user.say("blah").endswith(question)
+    name = [name for name in names if word in name.split()][1]
+    assert user.say(name.replace(word, "")).lower().startswith(f"shall i book {name} for 2 people")
+
+
+def test_a_yes_after_another_reply_does_not_answer_an_older_check(user):
+    user.say(f"maybe {PLAIN}", f"book; {DETAILS}")
+    assert "can't take" in user.say("no, 20 people", "book people=20")
+    assert "Shall I book" in user.say("ok", "affirm")
+    assert not user.bookings
+
+
+def test_a_change_to_a_booking_says_that_the_first_stands(user):
+    user.say(PLAIN, f"book; {DETAILS}")
+    assert "still stands. Shall I book" in user.say("make it 4 people", "book people=4")
+    assert user.say("no wait, keep it at 2", "book stay=2").startswith("All right, I haven't")
+    assert "can't cancel" in user.say("cancel that")
+    assert "for 2 people for 3 nights" in user.say("what did I book?")
+    assert len(user.bookings) == 1
+
+
+def test_a_second_booking_begun_with_the_first_goes_on(user):
+    user.say("a table for 2", "food=thai; book; book people=2", "restaurant")
+    user.say(f"maybe {PLAIN}", f"book; {DETAILS}")
+    assert user.say("yes", "affirm").endswith("On which day, and at what time?")
+
+
+def test_a_taxis_places_bring_up_no_other_domain(town):
+    user = User(town)
+    assert user.say("a taxi to the hospital", "inform", "hospital") == "Where are you leaving from?"
+    assert user.say("from my hotel", "inform").startswith("I don't know which one you mean.")
+    user.say("from the train station", "inform", "train")
+    assert user.conversation.state == {
+        "taxi": {"departure": "train station", "destination": "hospital"}
+    }
+
+
+def test_a_silent_agent_leaves_no_question_or_failed_search_unanswered(town):
+    user = User(town, policy_of(town))
+    assert user.say("a swiss one", "food=swiss", "restaurant").startswith("Sorry, I couldn't find")
+    user.say("thai", "food=thai", "restaurant")
+    user.say("a hotel in the north", "area=north")
+    assert user.conversation.entity("hotel")["phone"] in user.say("what is the phone number?")
+    reply = user.say("and the restaurant's?", "inform", "restaurant")
+    assert user.conversation.entity("restaurant")["phone"] in reply
+
+
+def test_a_reply_can_be_repeated_and_a_puzzled_one_says_what_would_work(user):
+    reply = user.say("when does it open?")
+    assert "I can tell you the address" in reply and "I can search by" in reply
+    assert user.say("can you repeat that?") == reply
+    assert user.say("what did I book?") == "I haven't booked anything yet."
