@@ -62,17 +62,18 @@ UP_TO_YOU = _any_of(
 )
 EARLIER = _any_of("(?:an|any|anything|something|one) earlier|^earlier|(?:earlier|previous) one")
 LATER = _any_of(
-    "(?:a|any|anything|something|one) later|^later(?: please)?$|later one|the next(?! day| week)"
-    "|one after(?: that|$)"
+    "(?<!at )(?:a|any|anything|something|one) later|^later(?: please)?$|later one"
+    "|the next(?! day| week)|one after(?: that|$)"
 )
 ANOTHER = _any_of(
-    "some(?:thing|where) (?:else|different)|another|a different|any others?|what else|alternatives?"
+    "some(?:thing|where) (?:else|different)|another|a different|what else|alternatives?"
+    "|any others?(?! help| info| assist| question)"
     "|(?:other|more) (?:options?|ones?|choices|suggestions)|^next(?: one| please)?$"
     "|(?:not|(?:n't|dont) (?:like|want)) (?:that|this)(?: one| place|$)"
 )
 ALL_MATCHES = _any_of(
-    "list|how many \\w+(?: \\w+)? (?:are there|do you have)|(?:the|my) (?:options|choices)"
-    "|show me (?:them )?all|which ones"
+    "(?<!the )list|how many \\w+(?: \\w+)? (?:are there|do you have)"
+    "|(?:the|my) (?:options|choices)|show me (?:them )?all|which ones"
 )
 WAY_BACK = _any_of(
     "(?<!is it a )(?<!is that a )return|(?:train|taxi|cab|trip|journey|one|way|come|coming) back"

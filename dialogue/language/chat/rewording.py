@@ -26,7 +26,11 @@ _PARTY = re.compile(
     rf"\b({NUMBER}) adults?,? (?:and |& |\+ |plus )?({NUMBER}) (?:kids?|child(?:ren)?)\b",
     re.IGNORECASE,
 )
-_ROOMS = re.compile(rf"\b{NUMBER} (?:double |single |twin )?(?=rooms?\b|tables?\b)", re.IGNORECASE)
+_OTHER_COUNTS = re.compile(
+    rf"\b{NUMBER} (?:double |single |twin )?(?=rooms?\b|tables?\b)"
+    r"| between the (?:two|2)\b(?: places| locations)?",
+    re.IGNORECASE,
+)
 _NEAR = re.compile(r"\b(?:near|close to|next to|not far from) (?:the|my|our) (\w+)", re.IGNORECASE)
 
 
@@ -36,7 +40,7 @@ def written_out(text: str) -> str:
 
 
 def for_the_model(text: str, nouns: Container[str]) -> str:
-    """Without the numbers that would be taken for a party's size, and with "near" as an area.
+    """Without the numbers that would pass for a party or a time, and with "near" as an area.
 
     This interprets, so a booking never rests on it.
     """
@@ -47,4 +51,4 @@ def for_the_model(text: str, nouns: Container[str]) -> str:
     def near(match: re.Match[str]) -> str:
         return f"in the same area as the {match[1]}" if match[1].lower() in nouns else match[0]
 
-    return _NEAR.sub(near, _PARTY.sub(party, _ROOMS.sub("", DATE.sub("", text))))
+    return _NEAR.sub(near, _PARTY.sub(party, _OTHER_COUNTS.sub("", DATE.sub("", text))))

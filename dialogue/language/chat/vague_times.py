@@ -34,7 +34,7 @@ _PART_OF_DAY = re.compile(
 def too_vague(text: str, heard: Sequence[Act], domain: Domain, is_booking: bool) -> dict[Act, str]:
     """The acts that unset those slots, so that they are asked for; each with the sentence's key."""
     intents = {act.intent for act in heard}
-    if intents & {"bye", "thank", "nobook"}:
+    if intents & {"bye", "thank", "nobook"} or intents == {"request"}:
         return {}
     slots, given = informable(domain), slots_of(heard, "inform", domain.name)
     # "Somewhere to eat tonight" needs no day yet.

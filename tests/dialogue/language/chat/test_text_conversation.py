@@ -376,6 +376,7 @@ def test_a_part_of_the_day_is_asked_about_and_a_bare_time_answers(town):
     ("text", "read"),
     [
         ("2 adults and two kids", "4 people"),
+        ("a taxi between the two", "a taxi"),
         ("book 2 rooms", "book rooms"),
         ("one near my restaurant", "one in the same area as the restaurant"),
         ("for 2 may i book", "for 2 may i book"),
@@ -445,3 +446,12 @@ def test_a_reply_can_be_repeated_and_a_puzzled_one_says_what_would_work(user):
     assert "I can tell you the address" in reply and "I can search by" in reply
     assert user.say("can you repeat that?") == reply
     assert user.say("what did I book?") == "I haven't booked anything yet."
+
+
+@pytest.mark.parametrize(
+    "text", ["I don't need any other help", "I'll book at a later point", "another day, maybe"]
+)
+def test_other_uses_of_the_same_words_keep_the_offer(user, text):
+    offer = user.conversation.entity("hotel")
+    user.say(text, "thank", "general")
+    assert user.conversation.entity("hotel") == offer
