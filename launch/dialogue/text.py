@@ -14,7 +14,8 @@ def ensure_language(parts: Parts) -> None:
     if has_language(parts.run, domains):
         return
     from ..job import reopen
-    from ..nlu_job import run_dataset, train_quick_language
+    from ..nlu.data import run_dataset
+    from ..nlu.installing import train_quick_language
 
     with reopen(parts.run.location, "dialogue") as run:
         try:

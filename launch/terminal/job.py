@@ -13,7 +13,7 @@ from ...trainers.terminal.training import learning_task
 from ..job import Job
 from ..progress import say
 from ..report.page import PAGE
-from ..run import Run
+from ..run import REPORT, Run
 from . import sheets
 from .material import Material, load, some_of, span_of
 from .model import Model
@@ -37,7 +37,7 @@ def execute(run: Run, settings: TerminalSettings, material: Material) -> None:
         Model(material.floor, demand, agents, material.counts, stand_ins, is_generated).save(run)
         curves = {pair: result.facts["curve"] for pair, result in zip(pairs, results, strict=True)}
         report = build_report(material, settings, fitted, judged, curves)
-        run.write_json("report.json", report)
+        run.write_json(REPORT, report)
         run.write_text(PAGE, report_page(report))
         if is_generated:
             for name, days in (("fit", material.fitted_days), ("check", material.judged_days)):
