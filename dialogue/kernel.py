@@ -25,12 +25,10 @@ _LAYERS = ("dialogue", "envs", "trainers")
 
 @cache
 def _cache_folder() -> str:
-    # Numba looks only at a function's own file, and would keep code whose callees have changed.
+    # Numba looks only at a function's own file, and misses changed callees and constants.
     digest, root = hashlib.sha256(), Path(__file__).parents[1]
     for path in sorted(path for layer in _LAYERS for path in (root / layer).rglob("*.py")):
-        source = path.read_bytes()
-        if b"kernel import" in source or path.name == "kernel.py":
-            digest.update(source)
+        digest.update(path.read_bytes())
     return str(platformdirs.user_cache_path("dcda") / "kernels" / digest.hexdigest()[:16])
 
 
