@@ -10,9 +10,12 @@ from .domain import Domain, Slot
 _INDIFFERENT = re.compile(
     r"(?:i|it)?do(?:es)?(?:nt|not)(?:care|matter|mind)|nopreference|either|any(?:thing|where|time)?"
 )
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
-_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
-_WORDS = _DIGITS | {"&": "and", "st": "saint", "center": "centre", "theater": "theatre"}
+NUMBER_WORDS = [
+    *("zero", "one", "two", "three", "four", "five", "six"),
+    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
+]
+DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
+_WORDS = DIGITS | {"&": "and", "st": "saint", "center": "centre", "theater": "theatre"}
 _NAMED_TIMES = {"noon": "12:00", "midday": "12:00", "midnight": "24:00"}
 _TIME = re.compile(
     r"(?P<hour>\d{1,2}?)(?: ?[:.h]? ?(?P<minute>\d\d)(?::00)?)?"
@@ -89,7 +92,7 @@ def normalise_value(domain: Domain, slot: str, value: str) -> str:
     key = _key(value)
     if key and key in index:
         return index[key]
-    return DONTCARE if _INDIFFERENT.fullmatch(key) else _DIGITS.get(value, value)
+    return DONTCARE if _INDIFFERENT.fullmatch(key) else DIGITS.get(value, value)
 
 
 def _key(value: str) -> str:

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from ..acts import DONTCARE
 from ..domain import Domain
-from ..values import clean_text, normalise_value, parse_time
+from ..values import DIGITS, clean_text, normalise_value, parse_time
 from .labels import SAME, askable, informable
 from .phrases import SlotPhrases, domain_phrases, slot_phrases
 from .utterance import split_words
@@ -20,11 +20,6 @@ NOUN = "noun:"
 VALUE = "value:"
 # A value of this domain.
 OWNER = "of:"
-NUMBER_WORDS = [
-    *("zero", "one", "two", "three", "four", "five", "six"),
-    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
-]
-DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
 
 _LONGEST_MATCH = 10
 _ARTICLES = ("the", "a", "an", "my", "our", "that", "this")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from ..acts import DONTCARE, GENERAL, Act
 from ..corpus.records import Turn
 from ..domain import Domain
+from ..values import NUMBER_WORDS
 from .labels import FLAG_VALUES, GENERAL_INTENTS, SAME, slots_of
-from .lexicon import NUMBER_WORDS
 from .phrases import SlotPhrases, domain_phrases, expand, slot_phrases
 
 # While a sentence is built, control characters enclose each value with its act's number.

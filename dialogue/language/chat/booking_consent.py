@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from ...acts import DONTCARE, Act
 from ...domain import Domain, Slot
 from ...guarded import Booking, GuardedConversation
-from ...values import parse_time
+from ...values import DIGITS, parse_time
 from ..labels import informable, unstated
-from ..lexicon import DIGITS
 from ..phrases import slot_phrases
 from . import keywords
 

@@ -5,7 +5,8 @@ Each is searched for in the `plain` form of a message.
 
 import re
 
-from ..lexicon import NUMBER_WORDS, plain_words
+from ...values import NUMBER_WORDS
+from ..lexicon import plain_words
 
 NUMBER = rf"(?:\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
 

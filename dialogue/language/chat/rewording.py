@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from ..lexicon import DIGITS
+from ...values import DIGITS
 from .keywords import NUMBER
 from .vague_times import DATE
 
