@@ -18,6 +18,7 @@ from ..run import REPORT, Run
 from .data import read_corpus
 
 WORKER_MODULE = "dcda.trainers.nlu.distillation"
+_VARIANTS = ("swapped_copies", "reworded_copies")
 _COLUMNS = ("slot_f1", "intent_accuracy", "sentence_accuracy", "act_f1")
 
 
@@ -41,7 +42,8 @@ def _execute(run: Run, settings: NluSettings, material: Material) -> None:
         [lesson.teacher_task(material.pretrained)],
         fingerprint=swaps if settings.teacher.learns_swaps else "",
     )["teacher"]
-    labels = run.train("labels", [lesson.labelling_task(teacher)], fingerprint=swaps)["labels"]
+    variants = settings.model_dump_json(include={*_VARIANTS})
+    labels = run.train("labels", [lesson.labelling_task(teacher)], fingerprint=variants)["labels"]
     students = _train_students(run, lesson, labels)
 
     taught = students["student"]
@@ -70,7 +72,7 @@ def _train_students(run: Run, lesson: Lesson, labels: Snapshot) -> dict[str, dic
             for seed in seeds
             for kind, (learner, guidance) in kinds.items()
         ],
-        fingerprint=settings.model_dump_json(include={"student", "distillation", "swapped_copies"}),
+        fingerprint=settings.model_dump_json(include={"student", "distillation", *_VARIANTS}),
     )
     return {kind: {seed: results[f"{kind}-{seed}"] for seed in seeds} for kind in kinds}
 
@@ -102,7 +104,7 @@ JOB = Job(
     load=_load,
     execute=_execute,
     # The teacher is kept, and whatever depends on a changed key is trained afresh.
-    changeable=("student", "distillation", "student_seeds", "ablation", "swapped_copies"),
+    changeable=("student", "distillation", "student_seeds", "ablation", *_VARIANTS),
     worker_imports=(WORKER_MODULE,),
     warm_workers=1,
     stages=("teacher", "labels", "students"),

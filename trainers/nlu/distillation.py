@@ -18,6 +18,7 @@ from .fitting import Guidance, fit, mixed_precision
 from .pretrained import PretrainedEncoder
 from .scores import score
 from .settings import Learner, NluSettings
+from .similar_words import draw_substitutes, reword
 from .swapping import swap_values
 
 _SHOWN = ("loss", "dev/sentence_accuracy")
@@ -38,12 +39,24 @@ class Lesson:
         return _task("labels", partial(self._label, teacher), self.settings.teacher)
 
     def student_task(self, name: str, learner: Learner, seed: int, labels: Snapshot | None) -> Task:
-        """Without `labels` the student meets the same utterances as often, but no teacher."""
+        """Without `labels` the student takes as many steps, on the true labels alone."""
         return _task(name, partial(self._train_student, learner, seed, labels), learner)
 
     def _widened(self) -> list[Utterance]:
         train, settings = self.corpus.train, self.settings
         return [*train, *swap_values(train, settings.swapped_copies, settings.seed)]
+
+    def _to_reword(self) -> list[Utterance]:
+        return swap_values(self.corpus.train, self.settings.reworded_copies, self.settings.seed + 1)
+
+    def _labelled(self, labels: Snapshot) -> list[Utterance]:
+        """The utterances that the teacher's labels are for."""
+        if "substitutes" not in labels.tensors:
+            return self._widened()
+        reworded = reword(
+            self._to_reword(), labels.facts["borrowed"], labels.tensors["substitutes"]
+        )
+        return [*self._widened(), *reworded]
 
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary.collect(self.corpus.train, multi_label=bool(self.corpus.domains))
@@ -68,25 +81,26 @@ class Lesson:
         facts = teacher.facts
         encoder = PretrainedEncoder(facts["pretrained"]) if facts["pretrained"] else None
         network = unpack_network(teacher.tensors, facts, encoder).to(_device())
-        utterances = self._widened()
+        labels = Snapshot(facts={"borrowed": []})
+        if encoder is not None:
+            words, vectors = encoder.word_vectors()
+            substitutes = draw_substitutes(self._to_reword(), words, vectors, self.settings.seed)
+            labels = Snapshot({"vectors": vectors, "substitutes": substitutes}, {"borrowed": words})
+        utterances = self._labelled(labels)
         intents, tags = [], []
         for start in range(0, len(utterances), _UTTERANCES_PER_UPDATE):
             yield Update(start, len(utterances))
             part = utterances[start : start + _UTTERANCES_PER_UPDATE]
             intents.append(np.zeros((len(part), len(network.vocabulary.intents)), np.float16))
-            words = sum(len(utterance.words) for utterance in part)
-            tags.append(np.zeros((words, len(network.vocabulary.tags)), np.float16))
+            length = sum(len(utterance.words) for utterance in part)
+            tags.append(np.zeros((length, len(network.vocabulary.tags)), np.float16))
             with mixed_precision(network.device, self.settings.teacher):
                 for rows, batch, logits in infer(network, part):
                     mask = batch.mask.cpu().numpy()
                     intents[-1][rows] = logits.intents.cpu().numpy()
                     tags[-1][batch.places[mask]] = logits.tags.cpu().numpy()[mask]
-        tensors = {"intents": np.concatenate(intents), "tags": np.concatenate(tags)}
-        borrowed: list[str] = []
-        if encoder is not None:
-            borrowed, tensors["vectors"] = encoder.word_vectors()
-        result = Snapshot(tensors, {"borrowed": borrowed})
-        yield Update(len(utterances), len(utterances), result=result)
+        labels.tensors.update(intents=np.concatenate(intents), tags=np.concatenate(tags))
+        yield Update(len(utterances), len(utterances), result=labels)
 
     def _train_student(
         self, learner: Learner, seed: int, labels: Snapshot | None, checkpoint: Snapshot | None
@@ -100,9 +114,10 @@ class Lesson:
         encoder = SelfAttentiveEncoder(vocabulary, learner.model)
         if labels is not None and encoder.borrowed is not None:
             vectors = torch.tensor(labels.tensors["vectors"][:, : learner.model.borrowed_size])
-            encoder.borrowed.weight.zero_()[:, : vectors.shape[1]] = vectors
+            encoder.borrowed.weight.zero_()[1:, : vectors.shape[1]] = vectors
         network = StackPropagation(vocabulary, learner.model, encoder)
-        return self._train(network, self._widened(), learner, seed, checkpoint, guidance, {})
+        utterances = self._labelled(labels) if labels else self._widened()
+        return self._train(network, utterances, learner, seed, checkpoint, guidance, {})
 
     def _train(
         self,

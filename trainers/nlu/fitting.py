@@ -123,6 +123,9 @@ def fit(
             with mixed_precision(network.device, learner):
                 scores = score(dev, predict(network.eval(), dev))
             scalars |= {f"dev/{name}": value for name, value in scores.items()}
+        if step >= total:
+            # Nothing is left to optimise, and the moments are two thirds of a checkpoint.
+            optimiser.state.clear()
         return Update(step, total, scalars, checkpoint=_save(trained, optimiser, step))
 
     step = _restore(trained, optimiser, checkpoint) if checkpoint else 0

@@ -108,6 +108,5 @@ class PretrainedEncoder(Encoder):
         vectors = table[list(numbers.values())].astype(np.float64)
         vectors -= vectors.mean(0)
         components = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, ::-1][:, :MOST_BORROWED]
-        # Row 0 is for all other words. The scale is about that of a trained student's own vectors.
-        scaled = 0.3 * components / components.std()
-        return list(numbers), np.pad(scaled, ((1, 0), (0, 0))).astype(np.float32)
+        # The scale is about that of a trained student's own vectors.
+        return list(numbers), (0.3 * components / components.std()).astype(np.float32)

@@ -35,6 +35,7 @@ class Distillation(Settings):
 class NluSettings(Settings):
     seed: int = Field(default=0, ge=0, lt=2**31)
     swapped_copies: int = Field(default=2, ge=0, le=100)
+    reworded_copies: int = Field(default=0, ge=0, le=100)
     generated_turns: int = Field(default=16_000, ge=100, le=1_000_000)
     teacher: Teacher = Teacher()
     student: Learner = Learner()

@@ -4,6 +4,8 @@
 seed: 0
 # Variants of each training utterance with other values in its slots, for the teacher to label.
 swapped_copies: 2
+# More such variants, with some words changed for similar ones. Only a pretrained teacher has any.
+reworded_copies: 0
 # For dialogue corpora: user turns generated from templates, beside those that people wrote.
 generated_turns: 16000
 

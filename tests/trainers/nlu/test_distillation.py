@@ -14,6 +14,7 @@ from dcda.trainers.nlu.distillation import Lesson
 from dcda.trainers.nlu.pretrained import fetch
 from dcda.trainers.nlu.scores import score
 from dcda.trainers.nlu.settings import NluSettings
+from dcda.trainers.nlu.similar_words import draw_substitutes, reword
 from dcda.trainers.nlu.swapping import swap_values
 from dcda.trainers.nlu.tagged_files import read_tagged
 
@@ -59,6 +60,19 @@ def test_swapped_values_stay_within_their_slot_and_intent(snips):
     assert values(variants) <= values(snips.train)
 
 
+def test_words_are_changed_only_for_their_neighbours():
+    words = [f"{kind}{number}" for kind in "ab" for number in range(40)]
+    vectors = np.eye(2).repeat(40, axis=0) + np.random.default_rng(0).normal(0, 0.05, (80, 2))
+    utterances = [Utterance(("a0", "b0", "stranger"), ("O", "B-x", "I-x"), ("p",))] * 300
+    variants = reword(utterances, words, draw_substitutes(utterances, words, vectors, seed=0))
+    firsts, seconds, thirds = map(set, zip(*(u.words for u in variants), strict=True))
+    assert {word[0] for word in firsts} == {"a"}
+    assert {word[0] for word in seconds} == {"b"}
+    assert min(len(firsts), len(seconds)) > 10
+    assert thirds == {"stranger"}
+    assert {(u.tags, u.intents) for u in variants} == {(("O", "B-x", "I-x"), ("p",))}
+
+
 def test_a_resumed_student_ends_with_the_same_weights(snips):
     taught = lesson(snips, "student.epochs=3")
     task = taught.student_task("student", taught.settings.student, 0, None)
@@ -78,7 +92,7 @@ def test_a_student_learns_from_a_pretrained_teacher_alone(snips):
         *(f"teacher.pretrained={name}", "teacher.epochs=2", "teacher.learning_rate=0.01"),
         *("teacher.batch_size=16", "teacher.pretrained_learning_rate=0.0003"),
         *("student.batch_size=16", "student.learning_rate=0.01"),
-        *("swapped_copies=1", "student.epochs=5", "distillation.weight=1"),
+        *("swapped_copies=1", "reworded_copies=1", "student.epochs=5", "distillation.weight=1"),
         config="best",
     )
     teacher = result(taught.teacher_task(fetch(name)))
