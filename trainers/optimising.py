@@ -7,41 +7,50 @@ worker as long as training an agent, and its bookkeeping outweighs so small a st
 import math
 
 import numpy as np
-import torch
 
+from ..dialogue.kernel import kernel
 from .network import Network
 from .settings import OptimiserName
 
-_EPSILON = 1e-8
+_EPSILON = np.float32(1e-8)
 
 
 class Optimiser:
     def __init__(self, name: OptimiserName, network: Network, rate: float) -> None:
         self.rate, self._is_adam = rate, name == "adam"
-        self._weights, self._gradient = network.flat
-        self._moments = torch.zeros(2, len(self._weights))
+        self._weights, self._gradient = (tensor.numpy() for tensor in network.flat)
+        self._moments = np.zeros((2, len(self._weights)), np.float32)
         self._steps = 0
 
     def descend(self, largest_norm: float = math.inf) -> None:
         """Clip the gradient, step, and clear the gradient."""
-        gradient, (mean, square) = self._gradient, self._moments
-        norm = float(gradient.norm())
+        norm = float(np.linalg.norm(self._gradient))
         if not math.isfinite(norm):
             raise FloatingPointError("the gradient is not finite; try a lower learning rate")
-        if norm > largest_norm:
-            gradient.mul_(largest_norm / norm)
         self._steps += 1
-        mean.lerp_(gradient, 0.1 if self._is_adam else 1.0)
-        square.lerp_(gradient.square(), 0.001 if self._is_adam else 0.01)
+        memories = (0.9, 0.999) if self._is_adam else (0.0, 0.99)
         # Adam makes up for its averages having started at zero.
-        mean_part = 1 - 0.9**self._steps if self._is_adam else 1.0
-        square_part = 1 - 0.999**self._steps if self._is_adam else 1.0
-        scale = (square / square_part).sqrt_().add_(_EPSILON)
-        self._weights.addcdiv_(mean, scale, value=-self.rate / mean_part)
-        gradient.zero_()
+        mean_part, square_part = (1 - self._is_adam * memory**self._steps for memory in memories)
+        scale = largest_norm / norm if norm > largest_norm else 1.0
+        factors = np.array([scale, *memories, self.rate / mean_part, 1 / square_part], np.float32)
+        _step(self._weights, self._gradient, self._moments, factors)
 
     def state(self) -> dict[str, np.ndarray]:
-        return {"moments": self._moments.numpy().copy(), "steps": np.array([self._steps])}
+        return {"moments": self._moments.copy(), "steps": np.array([self._steps])}
 
     def load(self, state: dict[str, np.ndarray]) -> None:
-        self._moments, self._steps = torch.tensor(state["moments"]), int(state["steps"][0])
+        self._moments, self._steps = state["moments"].copy(), int(state["steps"][0])
+
+
+@kernel
+def _step(
+    weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, factors: np.ndarray
+) -> None:
+    mean, square = moments[0], moments[1]
+    scale, mean_memory, square_memory, rate, square_scale = factors
+    for at in range(len(weights)):
+        slope = scale * gradient[at]
+        mean[at] = slope + mean_memory * (mean[at] - slope)
+        square[at] = slope * slope + square_memory * (square[at] - slope * slope)
+        weights[at] -= rate * mean[at] / (np.sqrt(square[at] * square_scale) + _EPSILON)
+        gradient[at] = 0

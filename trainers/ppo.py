@@ -12,11 +12,13 @@ from ray.rllib.core.columns import Columns
 from ray.rllib.core.rl_module import RLModuleSpec
 
 from ..envs.simulator import Scenario
-from .network import ActSet, AgentModule
+from .network import ActSet, AgentModule, masked
 from .optimising import Optimiser
 from .settings import PPOSettings
+from .sparse import SparseRows
 
 Batch = dict[str, torch.Tensor]
+_MASKS = "masks"
 
 
 def stock_config(scenario: Scenario, settings: PPOSettings, seed: int | None) -> PPOConfig:
@@ -87,39 +89,44 @@ class ArrayLearner(PPOTorchLearner):
             "value": Optimiser("adam", agent.value, 0.0),
         }
 
-    def learn(self, batch: Batch, iteration: int) -> dict[str, float]:
-        settings, size = self.settings, len(batch[Columns.OBS])
-        decay = 0.5 ** (iteration / settings.rate_half_life) if settings.rate_half_life else 1.0
-        # Until the critic has learnt something, full steps would only undo the imitation.
-        warmth = min(1.0, (iteration + 1) / (settings.warm_up + 1))
-        self.optimisers["policy"].rate = warmth * decay * settings.policy_learning_rate
-        self.optimisers["value"].rate = decay * settings.value_learning_rate
+    def learn(self, features: SparseRows, batch: Batch, iteration: int) -> dict[str, float]:
+        settings, size = self.settings, len(features.spans)
+        for name, rate in settings.rates(iteration).items():
+            self.optimisers[name].rate = rate
         last: Any = _LastMetrics()
         logger, self.metrics = self.metrics, last
-        for _ in range(settings.epochs):
-            for rows in torch.randperm(size).tensor_split(max(1, round(size / settings.minibatch))):
-                self._descend(
-                    {name: column.index_select(0, rows) for name, column in batch.items()}
-                )
+        parts = max(1, round(size / settings.minibatch))
+        minibatches = [
+            rows
+            for _ in range(settings.epochs)
+            for rows in torch.randperm(size).tensor_split(parts)
+        ]
+        for rows in minibatches:
+            self._descend(*self._forward(features, batch, rows))
         self.metrics = logger
         with torch.no_grad():
-            sample = slice(settings.minibatch)
-            new = ActSet(self.agent.masked_logits(batch[Columns.OBS][sample]))
-            divergence = ActSet(batch[Columns.ACTION_DIST_INPUTS][sample]).kl(new).mean()
+            old, new = (
+                ActSet(columns[Columns.ACTION_DIST_INPUTS])
+                for columns in self._forward(features, batch, minibatches[-1])
+            )
             return {
                 "loss/policy": float(last.values["policy_loss"]),
                 "loss/value": float(last.values["vf_loss"]),
                 "loss/entropy": float(last.values["entropy"]),
-                "loss/kl": float(divergence),
+                "loss/kl": float(old.kl(new).mean()),
             }
 
-    def _descend(self, batch: Batch) -> None:
+    def _forward(self, features: SparseRows, batch: Batch, rows: torch.Tensor) -> tuple[Batch, Any]:
+        """Those rows of the batch, and the policy's outputs for them."""
+        batch = {name: column.index_select(0, rows) for name, column in batch.items()}
+        features = features.select(rows.numpy())
+        logits = masked(self.agent.policy(features), batch[_MASKS])
+        return batch, {Columns.ACTION_DIST_INPUTS: logits, Columns.EMBEDDINGS: features}
+
+    def _descend(self, batch: Any, outputs: Any) -> None:
         config: Any = self.config
         loss: Any = self.compute_loss_for_module(
-            module_id=DEFAULT_MODULE_ID,
-            config=config,
-            batch=batch,
-            fwd_out=self.agent._forward(batch),
+            module_id=DEFAULT_MODULE_ID, config=config, batch=batch, fwd_out=outputs
         )
         loss.backward()
         for optimiser in self.optimisers.values():
@@ -147,12 +154,12 @@ class ArrayPPO(PPO):
         self._done_iterations = iteration
 
     def training_step(self) -> None:
-        batch, figures = self._collect()
-        self.figures = figures | self.learner.learn(batch, self._done_iterations)
+        features, batch, figures = self._collect()
+        self.figures = figures | self.learner.learn(features, batch, self._done_iterations)
         self._done_iterations += 1
 
     @torch.no_grad()
-    def _collect(self) -> tuple[Batch, dict[str, float]]:
+    def _collect(self) -> tuple[SparseRows, Batch, dict[str, float]]:
         agent, settings = self.learner.agent, self.learner.settings
         observations, logits, actions = [self._observations], [], []
         rewards, ends, wins, turns = [], [self._ended], 0, 0
@@ -166,8 +173,9 @@ class ArrayPPO(PPO):
             wins, turns = wins + info["success"].sum(), turns + info["turns"].sum()
         self._observations, self._ended = observations[-1], ends[-1]
 
-        seen, ends = torch.stack(observations), np.stack(ends)
-        values = agent.compute_values({Columns.OBS: seen}).numpy()
+        seen, ends = torch.cat(observations), np.stack(ends)
+        features = SparseRows.of(seen.numpy(), agent.features)
+        values = agent.compute_values({}, features).numpy().reshape(ends.shape)
         advantages = _advantages(np.stack(rewards), values, ends[1:], settings)
         # The step after an ending only restarts the dialogue, and teaches nothing.
         real = np.flatnonzero(~ends[:-1])
@@ -175,7 +183,7 @@ class ArrayPPO(PPO):
         chosen = torch.cat(actions).index_select(0, rows).float()
         odds = torch.cat(logits).index_select(0, rows)
         batch = {
-            Columns.OBS: seen.flatten(0, 1).index_select(0, rows),
+            _MASKS: seen[:, agent.features :].index_select(0, rows),
             Columns.ACTIONS: chosen,
             Columns.ACTION_DIST_INPUTS: odds,
             Columns.ACTION_LOGP: ActSet(odds).logp(chosen),
@@ -186,7 +194,7 @@ class ArrayPPO(PPO):
         if finished:
             totals = {"success": wins, "return": np.sum(rewards), "turns": turns}
             figures |= {f"train/{name}": float(total / finished) for name, total in totals.items()}
-        return batch, figures
+        return features.select(real), batch, figures
 
 
 def _advantages(

@@ -19,7 +19,7 @@ class ImitationSettings(Settings):
 
 
 class PPOSettings(Settings):
-    iterations: int = Field(default=80, ge=0, le=1_000_000)
+    iterations: int = Field(default=120, ge=0, le=1_000_000)
     dialogues: int = Field(default=256, ge=1, le=16_384)
     steps: int = Field(default=16, ge=2, le=1024)
     epochs: int = Field(default=4, ge=1, le=100)
@@ -35,6 +35,16 @@ class PPOSettings(Settings):
     value_layers: Layers = (48,)
     value_learning_rate: float = Field(default=0.015, gt=0, le=1)
     warm_up: int = Field(default=4, ge=0)
-    rate_half_life: int = Field(default=25, ge=0)
+    rate_half_life: int = Field(default=35, ge=0)
     checkpoint_every: int = Field(default=5, ge=1)
     validation_dialogues: int = Field(default=2000, ge=1, le=1_000_000)
+
+    def rates(self, iteration: int) -> dict[str, float]:
+        """The two networks' learning rates."""
+        decay = 0.5 ** (iteration / self.rate_half_life) if self.rate_half_life else 1.0
+        # Until the critic has learnt something, full steps would only undo the imitation.
+        warmth = min(1.0, (iteration + 1) / (self.warm_up + 1))
+        return {
+            "policy": warmth * decay * self.policy_learning_rate,
+            "value": decay * self.value_learning_rate,
+        }

@@ -14,6 +14,7 @@ from dcda.launch.dialogue.job import agent_plans, central_plan, prepare
 from dcda.launch.dialogue.settings import DialogueSettings
 from dcda.trainers.network import ActSet, Network
 from dcda.trainers.optimising import Optimiser
+from dcda.trainers.sparse import SparseRows
 from dcda.trainers.task import Snapshot
 from dcda.trainers.transfer import Donors
 
@@ -97,6 +98,20 @@ def test_the_deployed_network_computes_what_the_trained_one_does():
     network, features = Network([9, 7, 5, 3]), torch.rand(4, 9)
     expected = network(features).detach().numpy()
     np.testing.assert_allclose(logits(network.weights(), features.numpy()), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("sizes", [[9, 3], [9, 37, 5, 3]])
+def test_sparse_rows_give_the_outputs_and_gradients_of_dense_ones(sizes):
+    torch.manual_seed(0)
+    network, matrix = Network(sizes), torch.rand(20, 12) * (torch.rand(20, 12) < 0.3)
+    matrix[4], matrix[7], chosen = 0, 1, np.array([7, 4, 19, 0, 7])
+    found = []
+    for features in (SparseRows.of(matrix.numpy(), 9).select(chosen), matrix[chosen, :9]):
+        outputs = network(features)
+        found.append(
+            [outputs, *torch.autograd.grad(outputs.square().sum(), [*network.parameters()])]
+        )
+    torch.testing.assert_close(*found)
 
 
 def test_a_set_of_acts_is_a_product_of_bernoullis():

@@ -47,7 +47,7 @@ imitation:
 
 ppo:
   # Raise it with `dcda resume RUN --set ppo.iterations=N` to train a finished run further.
-  iterations: 80
+  iterations: 120
   # An iteration steps this many dialogues this many times.
   dialogues: 256
   steps: 16
@@ -66,7 +66,7 @@ ppo:
   # The policy's rate rises over this many iterations, while the critic knows too little.
   warm_up: 4
   # Both rates halve every so many iterations; 0 keeps them.
-  rate_half_life: 25
+  rate_half_life: 35
   # Iterations between checkpoints. Each is scored on validation goals, and the best is kept.
   checkpoint_every: 5
   validation_dialogues: 2000
