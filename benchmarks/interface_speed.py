@@ -7,6 +7,7 @@ import random
 import shutil
 import subprocess
 import time
+from itertools import product
 from pathlib import Path
 
 from measuring import DCDA, Cost, run_dcda, show
@@ -63,10 +64,15 @@ def _stages(run: Path) -> dict[str, dict]:
     return json.loads(run_dcda("status", run, "--json").output)["stages"]
 
 
-def commands(data: Path, folder: Path, seed: int) -> None:
+def _trained_run(data: Path, folder: Path, seed: int) -> Path:
     run = folder / "run"
     if not run.exists():
         run_dcda("train", "--data", data, "--seed", seed, "--out", run)
+    return run
+
+
+def commands(data: Path, folder: Path, seed: int) -> None:
+    run = _trained_run(data, folder, seed)
     run_dcda("evaluate", run, "--dialogues", 1)
     show("dcda --help", str(min((run_dcda("--help") for _ in range(3)), key=_seconds)))
     show("dcda status", str(min((run_dcda("status", run) for _ in range(3)), key=_seconds)))
@@ -109,6 +115,20 @@ def _resuming(run: Path) -> None:
         next(line for line in process.stderr if f"/{done + 5}".encode() in line)
         show("dcda resume, until it trains again", f"{time.perf_counter() - began:.1f} s")
         process.communicate()
+
+
+def chat(data: Path, folder: Path, seed: int) -> None:
+    run = _trained_run(data, folder, seed)
+    turns = ["a cheap hotel in the north", "what's the phone number?", "thai food, same area"]
+    show("dcda chat, training its language model", str(run_dcda("chat", run, typed=turns[0])))
+    show("dcda chat, to its first reply", str(run_dcda("chat", run, typed=turns[0])))
+    assistant = Assistant.load(run)
+    assistant.respond(turns[0], "warm-up")
+    began, count = time.perf_counter(), 200
+    for name, turn in product(range(count), turns):
+        assistant.respond(turn, name)
+    show("one reply by text", f"{1e3 * (time.perf_counter() - began) / count / len(turns):.2f} ms")
+    show("dcda evaluate --text, 2,000 dialogues", str(run_dcda("evaluate", run, "--text")))
 
 
 def scale(folder: Path, seed: int) -> None:

@@ -34,12 +34,15 @@ _LEARNERS: dict[str, Maker] = {
     "stock RLlib": peer_learners.stock_rllib,
 }
 # Every learner is timed with each of these changes to the default preset, and its best counts.
+_BOLD = {"clip": 0.4, "warm_up": 1, "value_learning_rate": 0.03}
 _TUNINGS = (
-    {"epochs": 6, "minibatch": 512},
+    {**_BOLD, "epochs": 3, "policy_learning_rate": 0.02, "rate_half_life": 15},
+    _BOLD,
     {},
-    {"epochs": 2, "steps": 8, "minibatch": 512, "gae_lambda": 0.8},
+    {"epochs": 6, "minibatch": 512, "warm_up": 0},
+    {"epochs": 2, "steps": 8, "minibatch": 512, "gae_lambda": 0.8, "warm_up": 0},
 )
-_SEEDS = 2
+_SEEDS = 3
 
 
 def simulators(data: Path, has_convlab: bool, seed: int) -> None:

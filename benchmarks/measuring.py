@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -41,10 +42,13 @@ class Cost:
         return f"{self.seconds:.2f} s{memory}"
 
 
-def run_dcda(*words: object, env: Mapping[str, str] | None = None) -> Cost:
+def run_dcda(*words: object, env: Mapping[str, str] | None = None, typed: str = "") -> Cost:
     began, peak = time.perf_counter(), 0.0
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    process = subprocess.Popen([*DCDA, *map(str, words)], env=env, **streams)
+    with tempfile.TemporaryFile("w+") as stdin:
+        stdin.write(typed)
+        stdin.seek(0)
+        process = subprocess.Popen([*DCDA, *map(str, words)], env=env, stdin=stdin, **streams)
     while True:
         try:
             output, errors = process.communicate(timeout=0.5)

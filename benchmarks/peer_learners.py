@@ -108,10 +108,11 @@ def stable_baselines(
             self.action_net = self.value_net = torch.nn.Identity()
             self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), fused=True)
 
+    done = 0
     model = BaselinesPPO(
         Policy,
         env,
-        learning_rate=settings.policy_learning_rate,
+        learning_rate=lambda _: settings.rates(done)["policy"],
         n_steps=settings.steps,
         batch_size=settings.minibatch,
         n_epochs=settings.epochs,
@@ -126,7 +127,9 @@ def stable_baselines(
     )
 
     def iterate() -> float:
+        nonlocal done
         model.learn(settings.dialogues * settings.steps, reset_num_timesteps=False)
+        done += 1
         return float((model.rollout_buffer.episode_starts == 0).sum())
 
     return Learner(iterate, agent)

@@ -1,6 +1,6 @@
-"""Time the dialogue system beside its peers, and every way in which users call it.
+"""Time all of dcda beside its peers, and every way in which users call it.
 
-python benchmarks/speed.py MULTIWOZ [--convlab CHECKOUT] [--only PART ...]
+python benchmarks/speed.py MULTIWOZ --convlab CHECKOUT --nlu RUN --stack-propagation CHECKOUT
 """
 
 import argparse
@@ -9,13 +9,18 @@ from pathlib import Path
 
 from convlab_peer import use_checkout
 
-PARTS = ("simulators", "learners", "job", "commands", "scale")
+PARTS = (
+    *("simulators", "learners", "job", "commands", "scale"),
+    *("reading", "chat", "language", "terminal"),
+)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, help="MultiWOZ, as a folder with db/ and val.json.zip")
     parser.add_argument("--convlab", type=Path, help="a checkout of ConvLab-3, to compare with")
+    parser.add_argument("--nlu", type=Path, help="a run of `dcda nlu train` on tagged utterances")
+    parser.add_argument("--stack-propagation", type=Path, help="a checkout, to compare that with")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--seed", type=int, default=4242)
     arguments = parser.parse_args()
@@ -23,8 +28,12 @@ def main() -> None:
     if has_convlab:
         use_checkout(arguments.convlab)
 
+    # Late, as each process that reads a corpus imports this file, and its memory is measured.
     import interface_speed
+    import language_speed
     import learning_speed
+    import reading_speed
+    import terminal_speed
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -34,9 +43,16 @@ def main() -> None:
             "job": lambda: interface_speed.job(data, folder, seed),
             "commands": lambda: interface_speed.commands(data, folder, seed),
             "scale": lambda: interface_speed.scale(folder, seed),
+            "reading": lambda: reading_speed.reading(data, folder),
+            "chat": lambda: interface_speed.chat(data, folder, seed),
+            "language": lambda: language_speed.language(arguments.nlu, arguments.stack_propagation),
+            "terminal": lambda: terminal_speed.terminal(folder, seed),
         }
         for part in arguments.only:
-            parts[part]()
+            if part == "language" and not arguments.nlu:
+                print("language: left out, as it needs --nlu RUN")
+            else:
+                parts[part]()
 
 
 if __name__ == "__main__":

@@ -1,23 +1,20 @@
 """Time and memory of reading, at a usual size and at ten times that.
 
-    python benchmarks/reading.py PATH_TO_CONVLAB2_MULTIWOZ
-
 The corpora are the validation dialogues, repeated under new names. Each reading runs in a fresh
 process. For scale, `json.load` only parses the same corpus file, which is how ConvLab starts.
 """
 
-import argparse
 import json
 import multiprocessing
 import random
-import resource
 import shutil
-import tempfile
 import time
 import zipfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+from measuring import show
 
 from dcda.dialogue.corpus.layouts import read_path
 from dcda.dialogue.serialise import domain_from_json, domain_to_json
@@ -78,34 +75,32 @@ def read_stored(folder: Path) -> object:
 
 def measure(read: Callable[[Path], object], folder: Path) -> tuple[float, float]:
     """CPU-seconds, and the megabytes by which the process's peak grew."""
-    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    before, start = _peak_megabytes(), time.process_time()
     result = read(folder)
     seconds = time.process_time() - start
     del result
-    return seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
+    return seconds, _peak_megabytes() - before
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("multiwoz", type=Path, help="a folder with db/ and val.json.zip")
-    source = parser.parse_args().multiwoz
+def _peak_megabytes() -> float:
+    # `getrusage` would start from the peak of the parent, which has torch and Ray loaded.
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
+def reading(source: Path, scratch: Path) -> None:
+    """`source` is MultiWOZ as a folder with db/ and val.json.zip."""
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
 
-        def report(label: str, read: Callable[[Path], object], folder: Path) -> None:
+        def report(what: str, read: Callable[[Path], object], folder: Path) -> None:
             seconds, megabytes = pool.submit(measure, read, folder).result()
-            print(f"{label:<42}{seconds:>7.2f} CPU-s{megabytes:>7.0f} MB", flush=True)
+            show(f"reading {what}", f"{seconds:.2f} CPU-s, {megabytes:,.0f} MB")
 
         for size in (1_000, 10_000):
-            with tempfile.TemporaryDirectory() as name:
-                folder = Path(name)
-                pool.submit(write_corpus, folder, source, size).result()
-                report(f"{size:,} dialogues, dcda", read_path, folder)
-                report(f"{size:,} dialogues, json.load alone", parse_only, folder)
-                pool.submit(write_table, folder, 10 * size).result()
-                report(f"{10 * size:,} rows, spec and CSV", read_spec, folder)
-                report(f"{10 * size:,} rows, from a run folder", read_stored, folder)
-
-
-if __name__ == "__main__":
-    main()
+            folder = scratch / f"{size} dialogues"
+            pool.submit(write_corpus, folder, source, size).result()
+            report(f"{size:,} dialogues", read_path, folder)
+            report(f"{size:,} dialogues, json.load alone", parse_only, folder)
+            pool.submit(write_table, folder, 10 * size).result()
+            report(f"{10 * size:,} rows, spec and CSV", read_spec, folder)
+            report(f"{10 * size:,} rows, from a run folder", read_stored, folder)

@@ -1,14 +1,9 @@
-"""Time a trained student against Stack-Propagation's reference code, on one core.
+"""A trained student beside Stack-Propagation's reference code, in CPU time on one thread.
 
-    python benchmarks/language.py RUN DATA CHECKOUT
-
-RUN is a run of `dcda nlu train` on DATA, and CHECKOUT is LeePleased/StackPropagation-SLU. The
-student goes from text to labelled spans. The peer has its default sizes and fresh weights, which
-do not affect its time, and is timed on its forward pass alone, at its fastest batch size.
+The student goes from text to labelled spans. The peer has its default sizes and fresh weights,
+which do not affect its time, and is timed on its forward pass alone, at its fastest batch size.
 """
 
-import argparse
-import json
 import runpy
 import statistics
 import time
@@ -19,8 +14,10 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
+from measuring import run_dcda, show, show_ratio
 from torch.nn.utils.rnn import pad_sequence
 
+from dcda.configs.storage import open_run
 from dcda.dialogue.language import Parser
 from dcda.trainers.nlu.tagged_files import read_tagged
 
@@ -45,17 +42,16 @@ def seconds(work: Callable[[], Any]) -> float:
     return time.process_time() - start
 
 
-def figures(singles: Sequence[Callable[[], Any]], batched: Sequence[Callable[[], Any]]) -> dict:
-    times = [1000 * seconds(single) for single in singles]
-    fastest = min(seconds(work) for work in batched for _ in range(3))
-    return {
-        "median_ms_for_one": round(statistics.median(times), 3),
-        "99th_percentile_ms_for_one": round(statistics.quantiles(times, n=100)[-1], 3),
-        "utterances_per_second_in_batches": round(len(singles) / fastest),
-    }
+def utterances_a_second(
+    who: str, singles: Sequence[Callable[[], Any]], batched: Sequence[Callable[[], Any]]
+) -> float:
+    """In batches. The times of single utterances are shown on the way."""
+    times = statistics.quantiles([1000 * seconds(single) for single in singles], n=100)
+    show(f"one utterance, {who}", f"{times[49]:.2f} ms, 99th percentile {times[98]:.2f} ms")
+    return len(singles) / min(seconds(work) for work in batched for _ in range(3))
 
 
-def time_peer(checkout: Path, parser: Parser, sentences: Sequence[Sequence[str]]) -> dict:
+def time_peer(checkout: Path, parser: Parser, sentences: Sequence[Sequence[str]]) -> float:
     vocabulary = parser.network.vocabulary
     numbers = {word: number for number, word in enumerate(vocabulary.words, 1)}
     manager = runpy.run_path(str(checkout / "utils" / "module.py"))["ModelManager"]
@@ -74,24 +70,22 @@ def time_peer(checkout: Path, parser: Parser, sentences: Sequence[Sequence[str]]
             model(words, lengths, n_predicts=1)
 
     singles = [partial(forward, [batch]) for batch in cut(1)]
-    return figures(singles, [partial(forward, cut(size)) for size in PEER_BATCH_SIZES])
+    batched = [partial(forward, cut(size)) for size in PEER_BATCH_SIZES]
+    return utterances_a_second("StackPropagation-SLU", singles, batched)
 
 
-def main() -> None:
-    command = argparse.ArgumentParser(description=__doc__)
-    for name in ("run", "data", "checkout"):
-        command.add_argument(name, type=Path)
-    arguments = command.parse_args()
+def language(run: Path, checkout: Path | None) -> None:
+    """On the test split of the tagged utterances that `run` was trained on."""
     torch.set_num_threads(1)
-    parser = Parser.load(arguments.run)
-    sentences = [utterance.words for utterance in read_tagged(arguments.data)[0].test]
+    parser = Parser.load(run)
+    corpus, _ = read_tagged(Path(open_run(run).inputs["data"]))
+    sentences = [utterance.words for utterance in corpus.test]
     texts = [" ".join(words) for words in sentences]
-    ours = figures([partial(parser.parse, t) for t in texts], [partial(parser.parse_batch, texts)])
-    peer = time_peer(arguments.checkout, parser, sentences)
-    speed = "utterances_per_second_in_batches"
-    ratio = round(ours[speed] / peer[speed], 1)
-    print(json.dumps({"student": ours, "peer": peer, "batch_speed_ratio": ratio}, indent=2))
-
-
-if __name__ == "__main__":
-    main()
+    singles = [partial(parser.parse, text) for text in texts]
+    ours = utterances_a_second("the student", singles, [partial(parser.parse_batch, texts)])
+    if checkout:
+        theirs = time_peer(checkout, parser, sentences)
+        show_ratio("batches against StackPropagation-SLU", ours, theirs, "utterances/CPU-s")
+    for copies in (1, 10, 100):
+        cost = run_dcda("nlu", "parse", run, "-", typed="\n".join(texts * copies))
+        show(f"dcda nlu parse, {len(texts) * copies:,} lines", str(cost))
