@@ -39,6 +39,7 @@ _TUNINGS = (
     {**_BOLD, "epochs": 3, "policy_learning_rate": 0.02, "rate_half_life": 15},
     _BOLD,
     {},
+    {**_BOLD, "policy_learning_rate": 0.005},
     {"epochs": 6, "minibatch": 512, "warm_up": 0},
     {"epochs": 2, "steps": 8, "minibatch": 512, "gae_lambda": 0.8, "warm_up": 0},
 )

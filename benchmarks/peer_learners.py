@@ -1,6 +1,6 @@
 """Three PPOs on the same batched environment, the same networks and the same imitation start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,8 @@ import torch
 from gymnasium.spaces import MultiBinary
 from ray.rllib.core import DEFAULT_MODULE_ID
 from stable_baselines3 import PPO as BaselinesPPO
+from stable_baselines3.common.buffers import RolloutBuffer
+from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import VecEnv
 
@@ -41,8 +43,10 @@ def ours(scenario: Scenario, settings: PPOSettings, start: Weights, seed: int) -
 
 def stock_rllib(scenario: Scenario, settings: PPOSettings, start: Weights, seed: int) -> Learner:
     config = stock_config(scenario, settings, seed)
-    # One optimiser serves both networks, so each is clipped on its own, as ours are.
-    algorithm: Any = config.training(grad_clip_by="norm").build_algo()
+    size = settings.dialogues * settings.steps
+    rates = [[done * size, settings.rates(done)["policy"]] for done in range(settings.iterations)]
+    # Clipped tensor by tensor, or the value's large gradient would crowd out the policy's.
+    algorithm: Any = config.training(grad_clip_by="norm", lr=rates).build_algo()
     agent = algorithm.learner_group._learner.module[DEFAULT_MODULE_ID]
     for module in (agent, algorithm.env_runner.module):
         module.policy.load(start)
@@ -73,6 +77,17 @@ class _BaselinesEnv(VecEnv):
         self.env.close()
 
     set_attr = env_method = env_is_wrapped = None
+
+
+class _RealSteps(RolloutBuffer):
+    """Leaves out the steps that only restart a dialogue, as our learner does."""
+
+    def get(self, batch_size: int) -> Iterator[Any]:
+        if not self.generator_ready:
+            # Its first minibatch flattens the arrays.
+            next(super().get(1))
+        rows = np.random.permutation(np.flatnonzero(self.episode_starts.T == 0))
+        return map(self._get_samples, np.array_split(rows, max(1, round(len(rows) / batch_size))))
 
 
 class _BothNetworks(torch.nn.Module):
@@ -106,13 +121,19 @@ def stable_baselines(
         def _build(self, lr_schedule: Any) -> None:
             self.mlp_extractor = _BothNetworks(agent)
             self.action_net = self.value_net = torch.nn.Identity()
-            self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), fused=True)
+            groups = [{"params": network.parameters()} for network in (agent.policy, agent.value)]
+            self.optimizer = torch.optim.Adam(groups, fused=True)
 
-    done = 0
-    model = BaselinesPPO(
+    class ScheduledPPO(BaselinesPPO):
+        def _update_learning_rate(self, optimizers: Any) -> None:
+            rates = settings.rates(self._n_updates // self.n_epochs)
+            for group, rate in zip(optimizers.param_groups, rates.values(), strict=True):
+                group["lr"] = rate
+
+    model = ScheduledPPO(
         Policy,
         env,
-        learning_rate=lambda _: settings.rates(done)["policy"],
+        rollout_buffer_class=_RealSteps,
         n_steps=settings.steps,
         batch_size=settings.minibatch,
         n_epochs=settings.epochs,
@@ -125,11 +146,10 @@ def stable_baselines(
         max_grad_norm=settings.gradient_clip,
         seed=seed,
     )
+    model.set_logger(Logger(None, []))
 
     def iterate() -> float:
-        nonlocal done
         model.learn(settings.dialogues * settings.steps, reset_num_timesteps=False)
-        done += 1
         return float((model.rollout_buffer.episode_starts == 0).sum())
 
     return Learner(iterate, agent)
