@@ -6,6 +6,7 @@ how a student comes to know them too.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -27,13 +28,14 @@ def draw_substitutes(
     places = np.flatnonzero((generator.random(len(spoken)) < shares) & (spoken >= 0))
     distinct, which = np.unique(spoken[places], return_inverse=True)
     directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    neighbours = np.zeros((len(distinct), _NEIGHBOURS), np.int32)
+    count = min(_NEIGHBOURS, len(words) - 1)
+    neighbours = np.zeros((len(distinct), count), np.int32)
     for row, number in enumerate(distinct):
         distances = -(directions @ directions[number])
         distances[number] = np.inf
-        neighbours[row] = np.argpartition(distances, _NEIGHBOURS)[:_NEIGHBOURS]
+        neighbours[row] = np.argpartition(distances, count)[:count]
     substitutes = np.full_like(spoken, -1)
-    substitutes[places] = neighbours[which, generator.integers(_NEIGHBOURS, size=len(places))]
+    substitutes[places] = neighbours[which, generator.integers(count, size=len(places))]
     return substitutes
 
 
@@ -41,8 +43,10 @@ def reword(
     utterances: Sequence[Utterance], words: Sequence[str], substitutes: np.ndarray
 ) -> list[Utterance]:
     """The true labels stay. They are mostly still right, and the teacher's outweigh them."""
-    numbers = iter(substitutes.tolist())
-    return [
-        replace(u, words=tuple(w if (n := next(numbers)) < 0 else words[n] for w in u.words))
-        for u in utterances
-    ]
+    numbers, variants = iter(substitutes.tolist()), []
+    for utterance in utterances:
+        own = list(islice(numbers, len(utterance.words)))
+        said = tuple(w if n < 0 else words[n] for w, n in zip(utterance.words, own, strict=True))
+        hints = tuple(h if n < 0 else () for h, n in zip(utterance.hints, own, strict=False))
+        variants.append(replace(utterance, words=said, hints=hints))
+    return variants
