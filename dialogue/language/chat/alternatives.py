@@ -17,6 +17,8 @@ _MOST_OPTIONS = 5
 
 _ORDINALS = ("first|1st", "second|2nd", "third|3rd", "fourth|4th", "fifth|5th", "last")
 _ORDINAL = re.compile(
+    # "On the 2nd" is a date.
+    r"(?!(?:(?<=\bon )|(?<=from )|(?<=for )|(?<=ing ))the \d\w+\W*$)"
     rf"\b(?:the |^)(?:{'|'.join(f'({words})' for words in _ORDINALS)})(?: one\b| option\b|\W*$)",
     re.IGNORECASE,
 )

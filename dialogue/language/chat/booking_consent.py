@@ -4,6 +4,7 @@ The model's reading is not trusted alone: what a booking rests on must also stan
 words. Anything less is put to the user as a question first.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -14,24 +15,31 @@ from ...values import DIGITS, parse_time
 from ..labels import informable, unstated
 from ..phrases import slot_phrases
 from . import keywords
+from .plain_requests import is_plain
+
+_CORRECTION = re.compile(r"^\W*(?:no|nope)\b", re.IGNORECASE)
 
 
 class Statement:
     """One message, and what its words show with no model's help."""
 
-    def __init__(self, text: str, acts: Sequence[Act], is_whole: bool = True) -> None:
+    def __init__(
+        self,
+        conversation: GuardedConversation,
+        text: str,
+        acts: Sequence[Act],
+        is_whole: bool = True,
+    ) -> None:
         """Unless it `is_whole`, a part of the message was turned down."""
         self.acts = acts
         self.line = keywords.plain(text)
         words = self.line.split()
         self._pairs = list(zip(words, [*words[1:], ""], strict=False))
         self._read = f" {' '.join(_bare(act.value) for act in acts)} "
-        self.is_firm = (
-            is_whole and not keywords.HEDGE.search(self.line) and not self.has_unread_number()
-        )
-        self._is_clear = is_whole and not keywords.HEDGE.search(
-            keywords.CORRECTION.sub("", self.line)
-        )
+        # "No, 4 people" spells out a value, and agrees to nothing.
+        rest = _CORRECTION.sub("", text)
+        self._is_clear = is_whole and is_plain(rest, acts, conversation)
+        self.is_firm = self._is_clear and rest == text and not self.has_unread_number()
 
     def agrees(self, domain: str) -> bool:
         return (
@@ -106,7 +114,7 @@ class Consent:
         self._settled: dict[str, dict[str, str]] = defaultdict(dict)
         # The domains in which a booking has come up, and whether it was firmly asked for.
         self._requested: dict[str, bool] = {}
-        self._statement = Statement("", [])
+        self._statement = Statement(conversation, "", [])
 
     def hear(self, statement: Statement, reply: Sequence[Act]) -> None:
         """`reply` is what the user was last told."""
@@ -122,6 +130,9 @@ class Consent:
             if domain and slot and act.intent == "inform":
                 if statement.spells_out(domain, slot, act.value, questions == [act[1:3]]):
                     self._settled[act.domain][act.slot] = act.value
+                elif slot.booking and not statement.is_firm:
+                    # "Friday is bad for me" takes back a Friday that was spelt out before.
+                    self._settled[act.domain].pop(act.slot, None)
                 if slot.booking and act.value == DONTCARE:
                     declined.append(act.domain)
                 elif slot.booking:

@@ -24,11 +24,19 @@ _SHORTHAND = {
 
 _PARTY = re.compile(
     rf"\b({NUMBER}) adults?,? (?:and |& |\+ |plus )?({NUMBER}) (?:kids?|child(?:ren)?)\b",
-    re.IGNORECASE,
+    # Beyond ASCII, ignoring case lets a Turkish dotless i stand for the i of "five".
+    re.IGNORECASE | re.ASCII,
 )
 _OTHER_COUNTS = re.compile(
     rf"\b{NUMBER} (?:double |single |twin )?(?=rooms?\b|tables?\b)"
     r"| between the (?:two|2)\b(?: places| locations)?",
+    re.IGNORECASE,
+)
+_EVENING = re.compile(r"\b(?:tonight|(?<!good )(?<!the )evening)\b", re.IGNORECASE)
+_BARE_HOUR = re.compile(
+    r"\b(?:at|after|by|before|around|about|until) "
+    r"(?:[4-9]|1[01]|four|five|six|seven|eight|nine|ten|eleven)(?:[:.]\d\d)?(?: o'?clock)?\b"
+    r"(?![:.]\d| ?[ap]\.?m\b| in the | stars?| people| nights| thirty| fifteen| forty)",
     re.IGNORECASE,
 )
 _NEAR = re.compile(r"\b(?:near|close to|next to|not far from) (?:the|my|our) (\w+)", re.IGNORECASE)
@@ -51,4 +59,7 @@ def for_the_model(text: str, nouns: Container[str]) -> str:
     def near(match: re.Match[str]) -> str:
         return f"in the same area as the {match[1]}" if match[1].lower() in nouns else match[0]
 
+    if _EVENING.search(text):
+        # "Tonight" is about to go as a date, and it is what tells 19:00 from 07:00.
+        text = _BARE_HOUR.sub(r"\g<0> pm", text)
     return _NEAR.sub(near, _PARTY.sub(party, _OTHER_COUNTS.sub("", DATE.sub("", text))))

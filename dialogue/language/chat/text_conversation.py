@@ -50,7 +50,8 @@ class TextConversation:
             return self._aside(writer.offer_help("help"))
         if keywords.REPEAT.search(line) and self._text:
             return self._aside(self._text)
-        heard = self._read(text, line)
+        choice, rest = self._alternatives.pick(text)
+        heard = self._read(choice, rest, line)
         # Half, to leave room for the acts that these imply.
         if len(heard) > MAX_USER_ACTS // 2:
             return self._aside(writer.sentence("too_long"))
@@ -60,8 +61,8 @@ class TextConversation:
         if not names_slot and (other := self._alternatives.another(line, heard)) is not None:
             if not other:
                 return self._aside(self._with_criteria(writer.sentence("no_other")))
-            return self._answer(Statement(text, other, is_whole=False), [])
-        if vague := self._too_vague(text, heard):
+            return self._answer(Statement(self._conversation, text, other, is_whole=False), [])
+        if vague := self._too_vague(rest, heard):
             heard = [*(act for act in heard if act.domain != GENERAL), *vague]
         if not heard:
             return self._aside(self._puzzled())
@@ -75,7 +76,9 @@ class TextConversation:
         acts = [act for act in heard if act not in refused]
         if not acts:
             return self._aside(" ".join(remarks), heard)
-        return self._answer(Statement(text, acts, is_whole=not remarks), remarks)
+        return self._answer(
+            Statement(self._conversation, text, acts, is_whole=not remarks), remarks
+        )
 
     def _aside(self, text: str, heard: Sequence[Act] = ()) -> Exchange:
         """A reply that leaves the state as it is."""
@@ -86,12 +89,11 @@ class TextConversation:
     def _ended_with(self, sentence: str) -> bool:
         return self._text.endswith(self._writer.sentence(sentence))
 
-    def _read(self, text: str, line: str) -> list[Act]:
+    def _read(self, choice: Act | None, text: str, line: str) -> list[Act]:
         conversation = self._conversation
         changing = [domain for domain in self._consent.asked if domain in conversation.booked]
         if changing and keywords.KEEP.search(line):
             return [Act("nobook", domain) for domain in changing]
-        choice, text = self._alternatives.pick(text)
         heard = Interpreter(conversation, self._reader, text, self._context(), self._heard).acts()
         if self._ended_with("offer_booking") and len(heard) == 1 and not heard[0].slot:
             answers = {"affirm": "book", "deny": "nobook"}

@@ -455,3 +455,82 @@ def test_other_uses_of_the_same_words_keep_the_offer(user, text):
     offer = user.conversation.entity("hotel")
     user.say(text, "thank", "general")
     assert user.conversation.entity("hotel") == offer
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("i cannot do monday", "book day=monday"),
+        ("monday is bad for me", "book day=monday"),
+        ("i work on monday", "book day=monday"),
+        ("are they open on monday?", "book day=monday"),
+        ("is it monday", "book day=monday"),
+        ("monday?", "book day=monday"),
+        ("2 people is wrong", "book people=2"),
+        ("do i need to book it", "book"),
+        ("do i have to book?", "book"),
+        ("can i book it online?", "book"),
+        ("ok i will book it myself", "affirm; book"),
+        ("i'm good", "affirm"),
+        ("yes at 7:30", "affirm"),
+    ],
+)
+def test_a_word_that_is_not_accounted_for_gets_the_check_again(user, text, reading):
+    user.say("2 people, 3 nights, monday", DETAILS)
+    assert "Shall I book" in user.say(text, reading)
+    assert not user.bookings
+    assert "Your reference is" in user.say("yes, that's great, thanks", "affirm")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "is there a room for 2 people for 3 nights from monday",
+        "book it for 2 people, 3 nights until monday",
+        "book it for 2 people, 3 nights to monday",
+        "book it for 2 people, 3 nights leaving monday",
+        "book it for 2 people and one child, 3 nights from monday",
+        "book it for me and 2 people, 3 nights from monday",
+        f"{PLAIN} next month",
+    ],
+)
+def test_a_word_that_is_not_accounted_for_bars_booking_at_once(user, text):
+    assert "Shall I book" in user.say(text, f"book; {DETAILS}")
+    assert not user.bookings
+
+
+def test_a_polite_question_is_a_request(user):
+    text = "Sounds good. Could you book it for two people, 3 nights starting Monday?"
+    assert "Your reference is" in user.say(text, f"book; {DETAILS}")
+
+
+def test_a_doubtful_detail_is_not_settled_by_a_later_message(user):
+    user.say("book it from monday", "book; book day=monday")
+    user.say("3 nights until monday", "book stay=3; book day=monday")
+    assert "Shall I book" in user.say("2 people, 3 nights", "book people=2; book stay=3")
+    assert not user.bookings
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("leaving after 7 tonight", "leaving after 7 pm"),
+        ("friday evening at 10:30", "friday evening at 10:30 pm"),
+        ("tonight at 7:30 pm", "at 7:30 pm"),
+        ("a table for 7 tonight", "a table for 7"),
+        ("f\u0131ve adults and 2 kids", "f\u0131ve adults and 2 kids"),
+        ("S\u0130X adults and 2 kids", "S\u0130X adults and 2 kids"),
+    ],
+)
+def test_rewording_keeps_the_meaning(user, text, read):
+    user.say(text)
+    assert user.text_read.strip() == read
+
+
+@pytest.mark.parametrize(("text", "is_date"), [("book the 2nd", False), ("book on the 2nd", True)])
+def test_a_place_in_a_list_is_told_from_a_date(user, text, is_date):
+    user.say("what are my options?")
+    assert ("calendar" in user.say(text, "book")) == is_date
+    assert user.conversation.state["hotel"].get("name") == (
+        None if is_date else northern_hotels(user)[1]
+    )
