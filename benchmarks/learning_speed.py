@@ -36,12 +36,12 @@ _LEARNERS: dict[str, Maker] = {
 # Every learner is timed with each of these changes to the default preset, and its best counts.
 _BOLD = {"clip": 0.4, "warm_up": 1, "value_learning_rate": 0.03}
 _TUNINGS = (
+    {**_BOLD, "dialogues": 128, "minibatch": 512, "policy_learning_rate": 0.015},
+    {**_BOLD, "dialogues": 128, "minibatch": 256, "epochs": 3},
     {**_BOLD, "epochs": 3, "policy_learning_rate": 0.02, "rate_half_life": 15},
+    {**_BOLD, "policy_learning_rate": 0.005},
     _BOLD,
     {},
-    {**_BOLD, "policy_learning_rate": 0.005},
-    {"epochs": 6, "minibatch": 512, "warm_up": 0},
-    {"epochs": 2, "steps": 8, "minibatch": 512, "gae_lambda": 0.8, "warm_up": 0},
 )
 _SEEDS = 3
 

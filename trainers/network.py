@@ -14,12 +14,10 @@ from ray.rllib.core.rl_module.torch import TorchRLModule
 from torch import nn
 from torch.nn import functional
 
-from .sparse import SparseLinear, SparseRows
-
 # The logit of a masked act: never drawn, and it adds nothing to a likelihood or an entropy.
 _NEVER = -30.0
 # Returns run to about 40, and a network learns outputs near 1 fastest.
-_VALUE_SCALE = 10.0
+VALUE_SCALE = 10.0
 
 
 class Network(nn.ModuleList):
@@ -28,13 +26,11 @@ class Network(nn.ModuleList):
     def __init__(self, sizes: Sequence[int]) -> None:
         super().__init__(nn.Linear(inputs, outputs) for inputs, outputs in pairwise(sizes))
 
-    def forward(self, features: torch.Tensor | SparseRows) -> torch.Tensor:
-        first, *others = cast(Iterable[nn.Linear], self)
-        linear: Any = SparseLinear.apply if isinstance(features, SparseRows) else functional.linear
-        outputs = linear(features, first.weight, first.bias)
-        for layer in others:
-            outputs = functional.linear(outputs.relu_(), layer.weight, layer.bias)
-        return outputs
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        *hidden, last = cast(Iterable[nn.Linear], self)
+        for layer in hidden:
+            features = functional.linear(features, layer.weight, layer.bias).relu_()
+        return functional.linear(features, last.weight, last.bias)
 
     @cached_property
     def flat(self) -> tuple[torch.Tensor, torch.Tensor]:
@@ -116,17 +112,10 @@ class AgentModule(TorchRLModule, ValueFunctionAPI):
 
     def masked_logits(self, observations: torch.Tensor) -> torch.Tensor:
         logits = self.policy(observations[..., : self.features])
-        return masked(logits, observations[..., self.features :])
+        return torch.where(observations[..., self.features :] > 0, logits, _NEVER)
 
     def _forward(self, batch: Any, **kwargs: Any) -> dict[str, Any]:
         return {Columns.ACTION_DIST_INPUTS: self.masked_logits(batch[Columns.OBS])}
 
     def compute_values(self, batch: Any, embeddings: Any = None) -> Any:
-        """`embeddings`, if given, are the observations' features as sparse rows."""
-        features = batch[Columns.OBS][..., : self.features] if embeddings is None else embeddings
-        return _VALUE_SCALE * self.value(features).squeeze(-1)
-
-
-def masked(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
-    # `torch.where` takes ten times as long.
-    return torch.addcmul((1 - masks) * _NEVER, logits, masks)
+        return VALUE_SCALE * self.value(batch[Columns.OBS][..., : self.features]).squeeze(-1)

@@ -39,7 +39,7 @@ class Optimiser:
         return {"moments": self._moments.copy(), "steps": np.array([self._steps])}
 
     def load(self, state: dict[str, np.ndarray]) -> None:
-        self._moments, self._steps = state["moments"].copy(), int(state["steps"][0])
+        self._moments[:], self._steps = state["moments"], int(state["steps"][0])
 
 
 @kernel

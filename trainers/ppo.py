@@ -1,24 +1,28 @@
-"""RLlib's PPO on arrays: its loss, without the episode objects that take most of its time."""
+"""RLlib's PPO on arrays, without the episode objects and autograd that take most of its time."""
 
 import tempfile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from ray.rllib.algorithms.ppo import PPO, PPOConfig
 from ray.rllib.algorithms.ppo.torch.ppo_torch_learner import PPOTorchLearner
 from ray.rllib.core import DEFAULT_MODULE_ID
-from ray.rllib.core.columns import Columns
 from ray.rllib.core.rl_module import RLModuleSpec
 
 from ..envs.simulator import Scenario
-from .network import ActSet, AgentModule, masked
+from .backprop import Backprop
+from .network import VALUE_SCALE, AgentModule
 from .optimising import Optimiser
 from .settings import PPOSettings
 from .sparse import SparseRows
+from .surrogate import Decisions, draw, surrogate
 
-Batch = dict[str, torch.Tensor]
-_MASKS = "masks"
+
+class Rollout(NamedTuple):
+    features: SparseRows
+    decisions: Decisions
+    value_targets: np.ndarray
 
 
 def stock_config(scenario: Scenario, settings: PPOSettings, seed: int | None) -> PPOConfig:
@@ -65,13 +69,6 @@ def build_ppo(scenario: Scenario, settings: PPOSettings, seed: int) -> "ArrayPPO
     return algorithm
 
 
-class _LastMetrics:
-    """Takes the place of RLlib's metrics logger, which costs as much as a small minibatch."""
-
-    def log_dict(self, values: dict[str, torch.Tensor], **_: Any) -> None:
-        self.values = values
-
-
 class ArrayLearner(PPOTorchLearner):
     @property
     def settings(self) -> PPOSettings:
@@ -88,49 +85,36 @@ class ArrayLearner(PPOTorchLearner):
             "policy": Optimiser(settings.policy_optimiser, agent.policy, 0.0),
             "value": Optimiser("adam", agent.value, 0.0),
         }
+        self.policy, self.value = Backprop(agent.policy), Backprop(agent.value)
 
-    def learn(self, features: SparseRows, batch: Batch, iteration: int) -> dict[str, float]:
-        settings, size = self.settings, len(features.spans)
+    def values(self, features: SparseRows) -> np.ndarray:
+        return VALUE_SCALE * self.value.forward(features)[:, 0]
+
+    def learn(
+        self, rollout: Rollout, iteration: int, generator: np.random.Generator
+    ) -> dict[str, float]:
+        """Returns the last minibatch's figures."""
+        settings, size, figures = self.settings, len(rollout.value_targets), {}
         for name, rate in settings.rates(iteration).items():
             self.optimisers[name].rate = rate
-        last: Any = _LastMetrics()
-        logger, self.metrics = self.metrics, last
         parts = max(1, round(size / settings.minibatch))
-        minibatches = [
-            rows
-            for _ in range(settings.epochs)
-            for rows in torch.randperm(size).tensor_split(parts)
-        ]
-        for rows in minibatches:
-            self._descend(*self._forward(features, batch, rows))
-        self.metrics = logger
-        with torch.no_grad():
-            old, new = (
-                ActSet(columns[Columns.ACTION_DIST_INPUTS])
-                for columns in self._forward(features, batch, minibatches[-1])
-            )
-            return {
-                "loss/policy": float(last.values["policy_loss"]),
-                "loss/value": float(last.values["vf_loss"]),
-                "loss/entropy": float(last.values["entropy"]),
-                "loss/kl": float(old.kl(new).mean()),
-            }
+        for _ in range(settings.epochs):
+            for rows in np.array_split(generator.permutation(size), parts):
+                figures = self.set_gradients(rollout, rows)
+                for optimiser in self.optimisers.values():
+                    optimiser.descend(settings.gradient_clip)
+        return figures
 
-    def _forward(self, features: SparseRows, batch: Batch, rows: torch.Tensor) -> tuple[Batch, Any]:
-        """Those rows of the batch, and the policy's outputs for them."""
-        batch = {name: column.index_select(0, rows) for name, column in batch.items()}
-        features = features.select(rows.numpy())
-        logits = masked(self.agent.policy(features), batch[_MASKS])
-        return batch, {Columns.ACTION_DIST_INPUTS: logits, Columns.EMBEDDINGS: features}
-
-    def _descend(self, batch: Any, outputs: Any) -> None:
-        config: Any = self.config
-        loss: Any = self.compute_loss_for_module(
-            module_id=DEFAULT_MODULE_ID, config=config, batch=batch, fwd_out=outputs
-        )
-        loss.backward()
-        for optimiser in self.optimisers.values():
-            optimiser.descend(self.settings.gradient_clip)
+    def set_gradients(self, rollout: Rollout, rows: np.ndarray) -> dict[str, float]:
+        """Those of `compute_loss_for_module`, on a minibatch."""
+        features = rollout.features.select(rows)
+        logits = self.policy.forward(features)
+        loss, slopes, divergence = surrogate(logits, rollout.decisions, rows, self.settings)
+        self.policy.backward(slopes)
+        errors = self.values(features) - rollout.value_targets[rows]
+        self.value.backward(2 * VALUE_SCALE / len(rows) * errors[:, None])
+        squared_error = float(errors @ errors) / len(rows)
+        return {"loss/policy": loss, "loss/value": squared_error, "loss/kl": divergence}
 
 
 class ArrayPPO(PPO):
@@ -148,53 +132,52 @@ class ArrayPPO(PPO):
 
     def begin_round(self, seed: int, iteration: int) -> None:
         """Start new dialogues from `seed`, so that a checkpoint need hold none under way."""
-        torch.manual_seed(seed)
-        self._observations = torch.from_numpy(self._env.reset(seed=seed)[0])
+        self._generator = np.random.default_rng(seed)
+        self._observations = self._env.reset(seed=seed)[0]
         self._ended = np.zeros(self._env.num_envs, bool)
         self._done_iterations = iteration
 
     def training_step(self) -> None:
-        features, batch, figures = self._collect()
-        self.figures = figures | self.learner.learn(features, batch, self._done_iterations)
+        rollout, figures = self.collect()
+        self.figures = figures | self.learner.learn(rollout, self._done_iterations, self._generator)
         self._done_iterations += 1
 
-    @torch.no_grad()
-    def _collect(self) -> tuple[SparseRows, Batch, dict[str, float]]:
-        agent, settings = self.learner.agent, self.learner.settings
-        observations, logits, actions = [self._observations], [], []
-        rewards, ends, wins, turns = [], [self._ended], 0, 0
+    def collect(self) -> tuple[Rollout, dict[str, float]]:
+        learner, settings, width = self.learner, self.learner.settings, self.learner.agent.features
+        observations, ends, steps = [self._observations], [self._ended], []
         for _ in range(settings.steps):
-            logits.append(agent.masked_logits(observations[-1]))
-            actions.append(ActSet(logits[-1]).sample())
-            observation, reward, ended, _, info = self._env.step(actions[-1].numpy())
-            observations.append(torch.from_numpy(observation))
-            rewards.append(reward)
+            masks = observations[-1][:, width:].astype(np.int8)
+            logits = learner.policy.forward(SparseRows.of(observations[-1], width))
+            actions, likelihoods = draw(logits, masks, self._generator)
+            observation, rewards, ended, _, info = self._env.step(actions)
+            observations.append(observation)
             ends.append(ended)
-            wins, turns = wins + info["success"].sum(), turns + info["turns"].sum()
+            steps.append((masks, actions, likelihoods, rewards, info["success"], info["turns"]))
         self._observations, self._ended = observations[-1], ends[-1]
 
-        seen, ends = torch.cat(observations), np.stack(ends)
-        features = SparseRows.of(seen.numpy(), agent.features)
-        values = agent.compute_values({}, features).numpy().reshape(ends.shape)
-        advantages = _advantages(np.stack(rewards), values, ends[1:], settings)
+        masks, actions, likelihoods, rewards, wins, turns = map(
+            np.concatenate, zip(*steps, strict=True)
+        )
+        features, ends = SparseRows.of(np.concatenate(observations), width), np.stack(ends)
+        values = learner.values(features)
+        advantages = _advantages(
+            rewards.reshape(settings.steps, -1), values.reshape(ends.shape), ends[1:], settings
+        )
         # The step after an ending only restarts the dialogue, and teaches nothing.
         real = np.flatnonzero(~ends[:-1])
-        rows, gains = torch.from_numpy(real), advantages.reshape(-1)[real]
-        chosen = torch.cat(actions).index_select(0, rows).float()
-        odds = torch.cat(logits).index_select(0, rows)
-        batch = {
-            _MASKS: seen[:, agent.features :].index_select(0, rows),
-            Columns.ACTIONS: chosen,
-            Columns.ACTION_DIST_INPUTS: odds,
-            Columns.ACTION_LOGP: ActSet(odds).logp(chosen),
-            Columns.ADVANTAGES: torch.from_numpy((gains - gains.mean()) / (gains.std() + 1e-4)),
-            Columns.VALUE_TARGETS: torch.from_numpy(gains + values.reshape(-1)[real]),
-        }
-        figures, finished = {"decisions": float(len(real))}, ends[1:].sum()
-        if finished:
-            totals = {"success": wins, "return": np.sum(rewards), "turns": turns}
-            figures |= {f"train/{name}": float(total / finished) for name, total in totals.items()}
-        return features.select(real), batch, figures
+        gains = advantages.reshape(-1)[real]
+        decisions = Decisions(
+            *(column.take(real, axis=0) for column in (masks, actions, likelihoods)),
+            advantages=(gains - gains.mean()) / (gains.std() + 1e-4),
+        )
+        entropy = -np.log(decisions.likelihoods).mean()
+        figures = {"decisions": float(len(real)), "loss/entropy": float(entropy)}
+        if finished := ends[1:].sum():
+            by_step = {"success": wins, "return": rewards, "turns": turns}
+            figures |= {
+                f"train/{name}": float(each.sum() / finished) for name, each in by_step.items()
+            }
+        return Rollout(features.select(real), decisions, gains + values[real]), figures
 
 
 def _advantages(

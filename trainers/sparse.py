@@ -1,10 +1,8 @@
-"""A first layer that skips zeros. Nine in ten of an agent's features are zero at any turn."""
+"""Matrices without their zeros. Nine in ten of an agent's features are zero at any turn."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from ..dialogue.kernel import kernel
 
@@ -29,23 +27,16 @@ class SparseRows(NamedTuple):
     def select(self, rows: np.ndarray) -> "SparseRows":
         return self._replace(spans=self.spans.take(rows, axis=0))
 
+    def times(self, matrix: np.ndarray) -> np.ndarray:
+        """SciPy's and torch's sparse products are no faster than a dense one at these sizes."""
+        product = np.zeros((len(self.spans), matrix.shape[1]), np.float32)
+        _gather(self, np.ascontiguousarray(matrix), product)
+        return product
 
-class SparseLinear(torch.autograd.Function):
-    """`functional.linear`. Torch's own sparse products are slower than its dense one here."""
-
-    @staticmethod
-    def forward(ctx: Any, rows: SparseRows, weight: Tensor, bias: Tensor) -> Tensor:
-        ctx.rows, ctx.inputs = rows, weight.shape[1]
-        outputs = bias.expand(len(rows.spans), -1).contiguous()
-        _gather(rows, weight.T.contiguous().numpy(), outputs.numpy())
-        return outputs
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[None, Tensor, Tensor]:
-        gradient = gradients[0].contiguous()
-        by_input = torch.zeros(ctx.inputs, gradient.shape[1])
-        _scatter(ctx.rows, gradient.numpy(), by_input.numpy())
-        return None, by_input.T, gradient.sum(0)
+    def transposed_times(self, matrix: np.ndarray, width: int) -> np.ndarray:
+        product = np.zeros((width, matrix.shape[1]), np.float32)
+        _scatter(self, matrix, product)
+        return product
 
 
 @kernel

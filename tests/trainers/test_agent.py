@@ -4,6 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from ray.rllib.core import DEFAULT_MODULE_ID
+from ray.rllib.core.columns import Columns
 
 from dcda.configs.loading import load_settings
 from dcda.configs.tensors import decode, encode
@@ -12,9 +14,12 @@ from dcda.dialogue.policies import logits, section
 from dcda.launch.cluster import Cluster
 from dcda.launch.dialogue.job import agent_plans, central_plan, prepare
 from dcda.launch.dialogue.settings import DialogueSettings
+from dcda.trainers.backprop import Backprop
 from dcda.trainers.network import ActSet, Network
 from dcda.trainers.optimising import Optimiser
+from dcda.trainers.ppo import build_ppo
 from dcda.trainers.sparse import SparseRows
+from dcda.trainers.surrogate import draw
 from dcda.trainers.task import Snapshot
 from dcda.trainers.transfer import Donors
 
@@ -101,17 +106,64 @@ def test_the_deployed_network_computes_what_the_trained_one_does():
 
 
 @pytest.mark.parametrize("sizes", [[9, 3], [9, 37, 5, 3]])
-def test_sparse_rows_give_the_outputs_and_gradients_of_dense_ones(sizes):
+@pytest.mark.parametrize("chosen", [[7, 4, 19, 0, 7], [7]])
+def test_backprop_on_sparse_rows_equals_autograd_on_dense_ones(sizes, chosen):
     torch.manual_seed(0)
     network, matrix = Network(sizes), torch.rand(20, 12) * (torch.rand(20, 12) < 0.3)
-    matrix[4], matrix[7], chosen = 0, 1, np.array([7, 4, 19, 0, 7])
-    found = []
-    for features in (SparseRows.of(matrix.numpy(), 9).select(chosen), matrix[chosen, :9]):
-        outputs = network(features)
-        found.append(
-            [outputs, *torch.autograd.grad(outputs.square().sum(), [*network.parameters()])]
-        )
-    torch.testing.assert_close(*found)
+    matrix[4], matrix[7] = 0, 1
+    backprop = Backprop(network)
+    outputs = backprop.forward(SparseRows.of(matrix.numpy(), 9).select(chosen))
+    backprop.backward(2 * outputs)
+    expected = network(matrix[chosen, :9])
+    gradients = torch.autograd.grad(expected.square().sum(), [*network.parameters()])
+    torch.testing.assert_close(torch.tensor(outputs), expected)
+    torch.testing.assert_close([parameter.grad for parameter in network.parameters()], gradients)
+
+
+def test_the_gradient_is_that_of_rllibs_own_loss(plans):
+    plan = plans["hotel"]
+    algorithm = build_ppo(plan.arena.for_training("hotel"), plan.ppo, seed=0)
+    learner, agent = algorithm.learner, algorithm.learner.agent
+    rollout, _ = algorithm.collect()
+    # Moves the policy, so that some ratios are clipped.
+    learner.learn(rollout, plan.ppo.warm_up, np.random.default_rng(0))
+    rows = np.arange(len(rollout.value_targets))
+    figures = learner.set_gradients(rollout, rows)
+
+    masks, actions, likelihoods, advantages = map(torch.tensor, rollout.decisions)
+    features = torch.tensor(rollout.features.times(np.eye(agent.features, dtype=np.float32)))
+    batch = {
+        Columns.OBS: torch.cat([features, masks], dim=1),
+        Columns.ACTIONS: actions,
+        Columns.ACTION_LOGP: likelihoods.log().float(),
+        Columns.ADVANTAGES: advantages,
+        Columns.VALUE_TARGETS: torch.tensor(rollout.value_targets),
+    }
+    outputs = agent.forward_train(batch)
+    loss = learner.compute_loss_for_module(
+        module_id=DEFAULT_MODULE_ID, config=learner.config, batch=batch | outputs, fwd_out=outputs
+    )
+    for parameter, expected in zip(
+        agent.parameters(), torch.autograd.grad(loss, [*agent.parameters()]), strict=True
+    ):
+        assert (parameter.grad - expected).norm() < 1e-3 * expected.norm()
+    theirs = learner.metrics.peek(DEFAULT_MODULE_ID)
+    assert figures["loss/policy"] == pytest.approx(theirs["policy_loss"].item(), rel=1e-3)
+    assert figures["loss/value"] == pytest.approx(theirs["vf_loss"].item(), rel=1e-3)
+    logits = outputs[Columns.ACTION_DIST_INPUTS]
+    ratios = (ActSet(logits).logp(actions) - batch[Columns.ACTION_LOGP]).exp()
+    assert 0.05 < ((ratios - 1).abs() > plan.ppo.clip).float().mean() < 0.95
+    algorithm.stop()
+
+
+def test_acts_are_drawn_by_their_chances_and_never_when_masked():
+    logits = np.tile(np.float32([2, 0, -1, 5]), (20_000, 1))
+    masks = np.tile(np.int8([1, 1, 1, 0]), (20_000, 1))
+    actions, likelihoods = draw(logits, masks, np.random.default_rng(0))
+    assert not actions[:, 3].any()
+    np.testing.assert_allclose(actions.mean(axis=0)[:3], [0.881, 0.5, 0.269], atol=0.01)
+    expected = ActSet(torch.tensor(logits[:, :3])).logp(torch.tensor(actions[:, :3])).exp()
+    np.testing.assert_allclose(likelihoods, expected, rtol=1e-4)
 
 
 def test_a_set_of_acts_is_a_product_of_bernoullis():
