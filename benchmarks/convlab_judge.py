@@ -81,7 +81,7 @@ def main() -> None:
     parser.add_argument("checkout", type=Path)
     parser.add_argument("runs", type=Path, nargs="+")
     parser.add_argument("--dialogues", type=int, default=2000)
-    parser.add_argument("--first-seed", type=int, default=500_000, help="one seed a dialogue")
+    parser.add_argument("--first-seed", type=int, default=900_000, help="one seed a dialogue")
     parser.add_argument("--policy", default="dcda")
     parser.add_argument("--failures", type=int, default=0, help="how many to print in full")
     arguments = parser.parse_args()

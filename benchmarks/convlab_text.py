@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("checkout", type=Path)
     parser.add_argument("run", type=Path)
     parser.add_argument("--dialogues", type=int, default=1000)
-    parser.add_argument("--first-seed", type=int, default=200_000, help="one seed a dialogue")
+    parser.add_argument("--first-seed", type=int, default=300_000, help="one seed a dialogue")
     parser.add_argument("--failures", type=int, default=0, help="how many to print in full")
     arguments = parser.parse_args()
     use_checkout(arguments.checkout)

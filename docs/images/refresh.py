@@ -1,4 +1,4 @@
-"""Photograph a run's report for the README: python docs/images/refresh.py RUN"""
+"""Photograph the pages that the manual shows: python docs/images/refresh.py RUN DEMO PREDICTION"""
 
 import argparse
 import shutil
@@ -12,18 +12,26 @@ WIDTH = 1180
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path, help="a finished run of `dcda train`")
-    report = (parser.parse_args().run / "report.html").resolve()
-    if not report.is_file():
-        parser.error(f"there is no {report}")
+    parser.add_argument("demo", type=Path, help="a run of `dcda terminal train` with no files")
+    parser.add_argument("prediction", type=Path, help="what `dcda terminal predict` wrote for it")
+    folders = parser.parse_args()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDTH, "height": 100}, device_scale_factor=1.5)
-        page.goto(report.as_uri())
-        page.add_style_tag(content="#curves { padding: 0 16px 8px }")
-        page.locator("#curves").screenshot(path=HERE / "curves.png")
+
+        def visit(path: Path, style: str) -> None:
+            page.goto(path.resolve().as_uri())
+            page.add_style_tag(content=style)
+
+        visit(folders.prediction / "index.html", "main { padding: 8px } .wide { display: none }")
+        page.locator("main").screenshot(path=HERE / "terminal-page.png")
+        for run, name in ((folders.demo, "terminal-curves.png"), (folders.run, "curves.png")):
+            visit(run / "report.html", "#curves { padding: 0 16px 8px }")
+            page.locator("#curves").screenshot(path=HERE / name)
         # The curves have their own picture. This one shows the scores and the slots.
-        page.add_style_tag(
-            content="#learning, #sharing > :not(h2, .columns), #sharing ~ section { display: none }"
-            "body { padding-bottom: 24px }"
+        visit(
+            folders.run / "report.html",
+            "#learning, #sharing > :not(h2, .columns), #sharing ~ section { display: none }"
+            "body { padding-bottom: 24px }",
         )
         page.screenshot(path=HERE / "report.png", full_page=True)
