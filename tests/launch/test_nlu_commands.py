@@ -5,6 +5,7 @@ import select
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -94,7 +95,7 @@ def test_a_dialogue_run_takes_a_model_of_its_own_domains_only(run, town_run, tmp
     assert "has no language model yet" in capsys.readouterr().err
     assert main(["nlu", "install", str(run), str(dialogue_run)]) == 2
     assert "was not trained on attraction" in capsys.readouterr().err
-    with pytest.raises(InputError, match="not trained on these domains"):
+    with pytest.raises(InputError, match="not trained on dialogues"):
         Reader.load(run, domains)
 
     options = [SMALL_TEACHER, "generated_turns=200", "student.epochs=1", "teacher.epochs=1"]
@@ -105,3 +106,5 @@ def test_a_dialogue_run_takes_a_model_of_its_own_domains_only(run, town_run, tmp
     assert "act_f1" in report["student"]
     assert main(["nlu", "install", str(tmp_path / "nlu"), str(dialogue_run)]) == 0
     assert has_language(open_run(dialogue_run), domains)
+    with pytest.raises(InputError, match="not trained on these domains"):
+        Reader.load(dialogue_run, [replace(domains[0], name="zoo")])
